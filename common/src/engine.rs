@@ -1,0 +1,102 @@
+//! The interface between the scheduling machinery and a kind of campaign.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+
+use crate::blob::Blobs;
+use crate::campaign::Campaign;
+use crate::fault::Fault;
+use crate::finding::{Change, Findings, OccurrenceId};
+use crate::outcome::Report;
+use crate::target::{Description, Location, Target};
+use crate::unit::{Lane, Work};
+use crate::wire::Payload;
+
+/// Errors that hold a [`Fault`] say who is to blame; all others are the machinery's.
+pub trait Engine: Send + Sync {
+    fn kind(&self) -> &'static str;
+
+    /// Changes whenever the same unit would run other tests.
+    fn version(&self) -> u32;
+
+    /// Finds out what is at `location`, or says why it is no target. Blocks.
+    fn inspect(&self, location: &Location) -> Result<Description>;
+
+    /// A planner for a new campaign, or one that goes on from a [`Planner::checkpoint`].
+    fn planner(&self, campaign: &Campaign, checkpoint: Option<&Payload>) -> Result<Box<dyn Planner>>;
+
+    /// The runner of one slot, which owns the empty folder `work_dir`. It is made, used and dropped on
+    /// one thread, because the processes that it starts end with that thread.
+    fn runner(&self, work_dir: &Path) -> Box<dyn Runner>;
+}
+
+/// A campaign's state on the coordinator. It does no I/O and reads no clock.
+pub trait Planner: Send {
+    /// The next unit of a lane, or `None` if there is none until another is folded. A campaign ends when
+    /// neither lane has work and no unit is out.
+    fn plan(&mut self, lane: Lane, findings: &dyn Findings) -> Option<Work>;
+
+    /// Takes in a unit's report, once. `findings` already holds its failures, as `occurrences`.
+    fn fold(
+        &mut self,
+        work: &Work,
+        report: &Report,
+        occurrences: &[OccurrenceId],
+        findings: &dyn Findings,
+    ) -> Result<Vec<Change>>;
+
+    /// Takes in that a unit will never report.
+    fn abandon(&mut self, work: &Work, why: &str) -> Result<Vec<Change>>;
+
+    /// How many tests the campaign has in all, if that is bounded.
+    fn total_tests(&self) -> Option<u64>;
+
+    fn checkpoint(&self) -> Payload;
+}
+
+/// Runs units on one slot, and keeps warm between them what is slow to start. Calls block.
+pub trait Runner {
+    /// Proves that a target works: a pass, a mismatch and a crash are each detected.
+    fn prove(&mut self, target: &Target) -> Result<()>;
+
+    fn run(&mut self, work: &Work, lease: &Lease) -> Result<Report>;
+}
+
+/// What a unit may use while it runs.
+pub struct Lease<'a> {
+    pub campaign: &'a Campaign,
+    /// In the order of [`Work::targets`].
+    pub targets: &'a [Target],
+    pub blobs: &'a dyn Blobs,
+    pub stop: &'a Stop,
+}
+
+/// Asks a running unit to end early. Runners look at it several times a second.
+#[derive(Clone, Default)]
+pub struct Stop {
+    wrap_up: Arc<AtomicBool>,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Stop {
+    /// The lane's time is over: report what is done so far.
+    pub fn wrap_up(&self) {
+        self.wrap_up.store(true, Ordering::Relaxed);
+    }
+
+    /// Nobody wants the result.
+    pub fn cancel(&self) {
+        self.cancel.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_wrapping_up(&self) -> bool {
+        self.wrap_up.load(Ordering::Relaxed)
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        if self.cancel.load(Ordering::Relaxed) { Err(Fault::Cancelled) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,11 @@
+//! The vocabulary that coordinator, workers and engines share, and the queue and store that carry it.
+
+pub mod blob;
+pub mod campaign;
+pub mod engine;
+pub mod fault;
+pub mod finding;
+pub mod outcome;
+pub mod target;
+pub mod unit;
+pub mod wire;
