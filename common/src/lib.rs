@@ -1,11 +1,14 @@
 //! The vocabulary that coordinator, workers and engines share, and the queue and store that carry it.
 
 pub mod blob;
+pub mod cache;
 pub mod campaign;
 pub mod engine;
 pub mod fault;
 pub mod finding;
 pub mod outcome;
+pub mod process;
 pub mod target;
+pub mod testing;
 pub mod unit;
 pub mod wire;
