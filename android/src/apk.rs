@@ -1,0 +1,61 @@
+//! Builds and signs an APK that has code and no resources.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use drover_common::engine::Stop;
+use drover_common::{cache, process};
+
+use crate::sdk;
+
+/// The key only has to be the same from one build to the next, so its password is no secret.
+const PASSWORD: &str = "drover";
+
+const TOOL_LIMIT: Duration = Duration::from_secs(120);
+
+/// A signed APK of this `AndroidManifest.xml` and this `classes.dex`.
+pub fn build(manifest: &str, dex: &[u8], stop: &Stop) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    let folder = folder.path();
+    fs::write(folder.join("AndroidManifest.xml"), manifest)?;
+    fs::write(folder.join("classes.dex"), dex)?;
+
+    let tool = |name: &str, arguments: &str| -> Result<Command> {
+        let mut command = Command::new(sdk::tool(name)?);
+        command.args(arguments.split(' '));
+        Ok(command)
+    };
+    let mut link = tool("aapt2", "link --manifest AndroidManifest.xml -o linked.apk -I")?;
+    link.arg(sdk::framework()?);
+    let add = tool("aapt", "add linked.apk classes.dex")?;
+    let align = tool("zipalign", "4 linked.apk app.apk")?;
+    let mut sign = tool("apksigner", &format!("sign --ks-pass pass:{PASSWORD} --ks"))?;
+    sign.arg(key_store(stop)?).arg("app.apk");
+    for command in [link, add, align, sign] {
+        run(command, folder, stop)?;
+    }
+    Ok(fs::read(folder.join("app.apk"))?)
+}
+
+/// This user's signing key, which is made on first use.
+fn key_store(stop: &Stop) -> Result<PathBuf> {
+    let folder = cache::folder("apk-key", |folder| {
+        let mut keytool = Command::new(which::which("keytool").context("signing an APK needs a JDK")?);
+        keytool.args("-genkeypair -keyalg RSA -keysize 2048 -validity 10000 -dname CN=Drover".split(' '));
+        keytool.args(["-alias", "drover", "-storetype", "PKCS12", "-keystore", "key.p12"]);
+        keytool.args(["-storepass", PASSWORD]);
+        run(keytool, folder, stop)
+    })?;
+    Ok(folder.join("key.p12"))
+}
+
+fn run(mut command: Command, folder: &Path, stop: &Stop) -> Result<()> {
+    command.current_dir(folder);
+    let line = process::command_line(&command);
+    let finished = process::run(command, TOOL_LIMIT, stop)?;
+    ensure!(finished.succeeded(), "`{line}` ended with {}: {}", finished.ending, finished.stderr.trim());
+    Ok(())
+}
