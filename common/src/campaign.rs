@@ -1,10 +1,12 @@
 //! What a user asks for.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::target::Build;
+use crate::target::{Build, Location};
 use crate::wire::Payload;
 
 pub type CampaignId = String;
@@ -32,4 +34,24 @@ pub struct Limits {
     /// How long triage goes on after the fuzzing has ended.
     pub triage_for: Option<Duration>,
     pub no_triage: bool,
+}
+
+/// A campaign with what the scheduler needs to know about it. It never changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Submission {
+    pub campaign: Campaign,
+    pub created: Timestamp,
+    /// Campaigns share the slots in proportion to this.
+    pub priority: u32,
+    pub venue: Venue,
+}
+
+/// Where a campaign runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Venue {
+    /// In `coord run`, on these targets and on registered builds.
+    Local {
+        targets: BTreeMap<String, Location>,
+    },
+    Cluster,
 }

@@ -33,6 +33,19 @@ pub trait Engine: Send + Sync {
     fn runner(&self, work_dir: &Path) -> Box<dyn Runner>;
 }
 
+/// The engines that a program was built with.
+#[derive(Clone)]
+pub struct Engines(pub Vec<Arc<dyn Engine>>);
+
+impl Engines {
+    pub fn of_kind(&self, kind: &str) -> Result<&Arc<dyn Engine>> {
+        match self.0.iter().find(|engine| engine.kind() == kind) {
+            Some(engine) => Ok(engine),
+            None => crate::refuse!("this release runs no campaigns of kind {kind}"),
+        }
+    }
+}
+
 /// A campaign's state on the coordinator. It does no I/O and reads no clock.
 pub trait Planner: Send {
     /// The next unit of a lane, or `None` if there is none until another is folded. A campaign ends when

@@ -17,6 +17,14 @@ pub enum Fault {
     Cancelled,
 }
 
+impl Fault {
+    /// Faults cross the wire as text, so the cause is known by the system's words for it.
+    pub fn is_full_disk(&self) -> bool {
+        let text = self.to_string();
+        text.contains("No space left on device") || text.contains("Disk quota exceeded")
+    }
+}
+
 impl From<anyhow::Error> for Fault {
     /// Engines use `anyhow` throughout, and raise a `Fault` where they know who is to blame.
     fn from(error: anyhow::Error) -> Self {

@@ -50,6 +50,27 @@ pub struct Finding {
     pub known: Option<String>,
 }
 
+impl Finding {
+    /// The sample that speaks for the finding.
+    pub fn best(&self) -> &Sample {
+        &self.samples[0]
+    }
+
+    pub fn title(&self) -> &str {
+        let best = self.best();
+        best.analysis.as_ref().map_or(&best.failure.title, |analysis| &analysis.title)
+    }
+
+    pub fn count(&self) -> u64 {
+        self.counts.values().sum()
+    }
+
+    /// Whether triage has reduced a sample, after which it regroups the finding no more.
+    pub fn is_settled(&self) -> bool {
+        self.best().analysis.as_ref().is_some_and(|analysis| analysis.reduced_size.is_some())
+    }
+}
+
 /// An occurrence that is kept whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
@@ -112,8 +133,8 @@ pub enum Change {
     Merge { signature: String, into: String },
     /// Sets an occurrence's analysis, and makes it a sample if it is among the best.
     Analyse { occurrence: OccurrenceId, failure: Failure, analysis: Analysis },
-    /// Fills a row of the finding's table of builds.
-    Tried { finding: FindingId, build: String, result: Retest },
+    /// Fills a row in the table of builds of the finding that has `signature`.
+    Tried { signature: String, build: String, result: Retest },
     /// The campaign reran an earlier finding on one of its targets.
     Reran { finding: FindingId, target: String, result: Retest },
 }

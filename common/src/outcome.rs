@@ -30,6 +30,16 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn add(&mut self, other: &Self) {
+        self.tests += other.tests;
+        for (cause, amount) in &other.discarded {
+            *self.discarded.entry(cause.clone()).or_default() += amount;
+        }
+        for (counter, amount) in &other.counters {
+            self.count(counter, *amount);
+        }
+    }
+
     pub fn discard(&mut self, cause: &str) {
         *self.discarded.entry(cause.to_owned()).or_default() += 1;
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::campaign::CampaignId;
 use crate::wire::Payload;
 
 /// Which share of the slots a unit draws on.
@@ -25,4 +26,17 @@ pub struct Work {
     /// told through [`Planner::abandon`](crate::engine::Planner::abandon).
     pub optional: bool,
     pub task: Payload,
+}
+
+/// Names a unit across the whole store.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct UnitId {
+    pub campaign: CampaignId,
+    pub number: u64,
+}
+
+impl std::fmt::Display for UnitId {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}/{}", self.campaign, self.number)
+    }
 }

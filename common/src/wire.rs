@@ -11,11 +11,19 @@ pub struct Payload(#[serde(with = "serde_bytes")] Vec<u8>);
 
 impl Payload {
     pub fn of(value: &impl Serialize) -> Self {
-        // With names, so that adding or reordering fields never swaps two values.
-        Self(rmp_serde::to_vec_named(value).expect("plain data encodes"))
+        Self(encode(value))
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
-        rmp_serde::from_slice(&self.0).context("unreadable engine data")
+        decode(&self.0).context("unreadable engine data")
     }
+}
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    // With names, so that adding or reordering fields never swaps two values.
+    rmp_serde::to_vec_named(value).expect("plain data encodes")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    Ok(rmp_serde::from_slice(bytes)?)
 }
