@@ -40,8 +40,11 @@ $(VM)/lib64/libart-compiler.so: $(COMPILER)
 $(VM)/bin/dex2oat: $(DEX2OAT) $(VM)/lib64/libart-compiler.so
 	$(LINK) -pie -o $@ $(DEX2OAT) -lsigchain -lart-compiler -lart -lbase -lcrypto -lz -llz4 -ldl -lpthread
 
+# libart aborts unless libnativehelper was loaded under Android's name for it, without Debian's ".0".
+# Linking against an empty library of that name makes the loader ask for it.
 $(VM)/bin/dalvikvm: $(OBJ)/dalvikvm/dalvikvm.o
-	$(LINK) -pie -o $@ $^ -Wl,--no-as-needed -lsigchain -lnativehelper -llog -ldl -lpthread
+	$(LINK) -shared -Wl,-soname,libnativehelper.so -o $(OBJ)/name.so -x c /dev/null
+	$(LINK) -pie -o $@ $^ -Wl,--no-as-needed -lsigchain $(OBJ)/name.so -lnativehelper -llog -ldl -lpthread
 
 $(VM)/lib64/libopenjdkjvm.so: $(OBJ)/openjdkjvm/OpenjdkJvm.o
 	$(LINK) -shared -Wl,-z,defs,-soname,$(@F) -o $@ $^ -lart -lbase -lnativehelper -ldl -lpthread
