@@ -67,6 +67,11 @@ pub trait Planner: Send {
     /// How many tests the campaign has in all, if that is bounded.
     fn total_tests(&self) -> Option<u64>;
 
+    /// What was wrong with a part of the input. The campaign does all the rest, and then ends as bad input.
+    fn complaint(&self) -> Option<String> {
+        None
+    }
+
     fn checkpoint(&self) -> Payload;
 }
 

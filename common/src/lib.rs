@@ -8,6 +8,7 @@ pub mod fault;
 pub mod finding;
 pub mod outcome;
 pub mod process;
+pub mod reduce;
 pub mod target;
 pub mod testing;
 pub mod unit;

@@ -1,8 +1,12 @@
 //! The flags of a `java` campaign, which are also the keys of its file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use drover_common::target::DEFAULT_VM;
+use itertools::Itertools;
 use serde::Deserialize;
+
+use crate::vm::Mode;
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -18,6 +22,10 @@ pub struct Options {
     /// The VM whose interpreter gives the expected results [default: the VM under test]
     #[arg(long, value_name = "PATH|NAME")]
     pub reference: Option<String>,
+
+    /// What is tested. Repeat it for a matrix [default: jit]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub mode: Vec<Mode>,
 
     /// How many programs to generate for each VM and mode
     #[arg(long, value_name = "N")]
@@ -38,4 +46,29 @@ pub struct Options {
     /// Run the store's findings again, to see which are fixed
     #[arg(long)]
     pub rerun: bool,
+}
+
+impl Options {
+    /// Every VM that the campaign names, by its path or name.
+    pub fn vms(&self) -> Vec<String> {
+        self.tested_vms().into_iter().chain(self.reference.clone()).unique().collect()
+    }
+
+    pub(crate) fn tested_vms(&self) -> Vec<String> {
+        if self.vm.is_empty() && self.device.is_empty() {
+            vec![DEFAULT_VM.to_owned()]
+        } else {
+            self.vm.clone()
+        }
+    }
+
+    /// Resolves the paths of a campaign file that is in `folder`.
+    pub fn relative_to(&mut self, folder: &Path) {
+        self.programs = self.programs.take().map(|programs| folder.join(programs));
+        for vm in self.vm.iter_mut().chain(&mut self.reference) {
+            if folder.join(&*vm).exists() {
+                *vm = folder.join(&*vm).display().to_string();
+            }
+        }
+    }
 }

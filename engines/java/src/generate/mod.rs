@@ -1,0 +1,115 @@
+//! Builds random programs that are valid, deterministic and bounded in work by construction.
+//!
+//! Work is bounded because every loop's trips are known when it is made, a method calls only earlier methods,
+//! and a loop or call that would take a statement past `max_trips` executions is not made.
+
+mod classes;
+mod expressions;
+mod library;
+mod literals;
+mod loops;
+mod methods;
+mod places;
+mod shapes;
+mod statements;
+mod weights;
+
+use self::loops::OpenLoop;
+pub(crate) use self::weights::Weights;
+use crate::dice::{Dice, Stream};
+use crate::program::{ClassId, Inputs, Program, Type, VariableId};
+
+/// Changes whenever a seed would give another program, schedule or set of flags.
+pub(crate) const VERSION: u32 = 1;
+
+pub(crate) fn generate(seed: u64, weights: &Weights) -> Program {
+    let mut dice = Dice::new(seed, Stream::Program);
+    let weights = weights.for_one_program(&mut dice);
+    let array_length = dice.weighted(&weights.array_lengths, |_| true).unwrap_or(16);
+    let mut builder = Builder {
+        dice,
+        weights,
+        array_length,
+        program: Program::default(),
+        costs: Vec::new(),
+        frame: Frame::new(None, 0),
+    };
+    builder.add_classes();
+    builder.add_static_methods();
+    builder.add_entry_calls();
+    builder.program.inputs = Inputs { warm: builder.inputs(1..=3), surprising: builder.inputs(2..=4) };
+    builder.program
+}
+
+struct Builder {
+    dice: Dice,
+    weights: Weights,
+    /// No array of one dimension is shorter.
+    array_length: u32,
+    program: Program,
+    /// By method.
+    costs: Vec<Cost>,
+    frame: Frame,
+}
+
+/// What one call of a method may take.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    /// In statements executed, roughly.
+    work: u64,
+    call_depth: u32,
+}
+
+/// The method being built, at the point being built.
+struct Frame {
+    this: Option<ClassId>,
+    /// Constructors run while `run` resets the statics, so they must not throw or use other objects.
+    is_constructor: bool,
+    result: Type,
+    /// The locals and parameters that any statement may assign.
+    locals: Vec<VariableId>,
+    loops: Vec<OpenLoop>,
+    /// How often one call of the method may reach this point.
+    trips: u64,
+    /// Whether a `try` is open, so that a bad index or divisor does not cost the rest of the method.
+    is_guarded: bool,
+    statements_left: i64,
+    cost: Cost,
+}
+
+impl Frame {
+    fn new(this: Option<ClassId>, statements: u32) -> Self {
+        Self {
+            this,
+            is_constructor: false,
+            result: Type::Void,
+            locals: Vec::new(),
+            loops: Vec::new(),
+            trips: 1,
+            is_guarded: false,
+            statements_left: statements.into(),
+            cost: Cost::default(),
+        }
+    }
+}
+
+impl Builder {
+    /// Whether something that takes `work` fits at this point.
+    fn affords(&self, work: u64) -> bool {
+        // A loop's body is about four statements, so this lets a call cost what a loop in its place would.
+        self.frame.trips * work <= 4 * self.weights.max_trips
+    }
+
+    fn spend(&mut self, work: u64) {
+        self.frame.cost.work += self.frame.trips * work;
+    }
+
+    /// Whether to leave out a check that keeps an operation from throwing.
+    fn takes_a_risk(&mut self) -> bool {
+        self.frame.is_guarded && self.dice.chance(30)
+    }
+
+    fn inputs(&mut self, how_many: std::ops::RangeInclusive<u32>) -> Vec<i32> {
+        (0..self.dice.count(how_many)).map(|_| self.integer(crate::program::Primitive::Int) as i32).collect()
+    }
+}
