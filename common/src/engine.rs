@@ -44,6 +44,23 @@ impl Engines {
             None => crate::refuse!("this release runs no campaigns of kind {kind}"),
         }
     }
+
+    /// The engines to which `location` is a target, of which there is at least one. Blocks.
+    pub fn inspect(&self, location: &Location) -> Result<Vec<(&Arc<dyn Engine>, Description)>> {
+        let (mut found, mut refusal) = (Vec::new(), None);
+        for engine in &self.0 {
+            match engine.inspect(location) {
+                Ok(description) => found.push((engine, description)),
+                Err(error) => _ = refusal.get_or_insert(Fault::from(error)),
+            }
+        }
+        match refusal {
+            _ if !found.is_empty() => Ok(found),
+            Some(fault) if fault.is_full_disk() => Err(fault.into()),
+            Some(fault) => crate::refuse!("{fault}"),
+            None => crate::refuse!("this program has no engine"),
+        }
+    }
 }
 
 /// A campaign's state on the coordinator. It does no I/O and reads no clock.

@@ -65,6 +65,11 @@ impl Finding {
         self.counts.values().sum()
     }
 
+    /// Its occurrences in one campaign, or in all.
+    pub fn count_in(&self, campaign: Option<&str>) -> u64 {
+        campaign.map_or_else(|| self.count(), |campaign| self.counts.get(campaign).copied().unwrap_or(0))
+    }
+
     /// Whether triage has reduced a sample, after which it regroups the finding no more.
     pub fn is_settled(&self) -> bool {
         self.best().analysis.as_ref().is_some_and(|analysis| analysis.reduced_size.is_some())

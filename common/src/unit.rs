@@ -7,6 +7,7 @@ use crate::wire::Payload;
 
 /// Which share of the slots a unit draws on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Lane {
     Fuzz,
