@@ -1,0 +1,167 @@
+//! `coord run` and `coord resume`: a scheduler and a worker in this process.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use drover_common::campaign::Venue;
+use drover_common::engine::Engines;
+use drover_common::message::BuildPolicy;
+use drover_common::queue::{LocalQueue, Post};
+use drover_common::refuse;
+use drover_common::store::Store;
+use drover_common::target::{Build, DEFAULT_VM, Location};
+use drover_worker::{Targets, WorkDir, Worker};
+use tokio::sync::watch;
+
+use super::campaign::{Machine, Wish, cores};
+use super::context::{ACK_WAIT, Context, patient, remark};
+use super::follow::{self, Follower};
+use super::signals::Signals;
+use super::{Exit, blocking, submit};
+use crate::http;
+use crate::kind::{Kinds, Options};
+use crate::record::{CampaignView, Record, State};
+use crate::scheduler::{self, Scope};
+
+/// Nothing is lost within a process, so this only bounds the harm of a bug.
+const LEASE: Duration = Duration::from_secs(120);
+
+#[derive(clap::Args)]
+pub(super) struct Run<K: Kinds> {
+    #[command(flatten)]
+    wish: Wish<K>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Resume {
+    campaign: String,
+
+    /// For a cluster's campaign: show its progress, and exit as `run` does
+    #[arg(long)]
+    wait: bool,
+
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl<K: Kinds> Run<K> {
+    pub(super) async fn run(self, context: &Context) -> Result<Exit> {
+        let mut draft = self.wish.draft()?;
+        let machine = self.machine.or(std::mem::take(&mut draft.machine));
+        let store = context.working_store().await?;
+        if let Some(namesake) = draft.namesake(&store).await? {
+            return attach(context, &store, &namesake.campaign.id, machine).await;
+        }
+        let builds = store.builds().await?;
+        let targets = locate(&*draft.options, &builds)?;
+        let station = Station::prepare(context, draft.options.kind(), targets.clone(), machine).await?;
+        let submission = draft.submit(&context.engines, &store, builds, Venue::Local { targets }).await?;
+        station.drive(context, &store, &submission.campaign.id).await
+    }
+}
+
+impl Resume {
+    pub(super) async fn run(self, context: &Context) -> Result<Exit> {
+        let store = patient(context.existing_store().await?);
+        let mut view = CampaignView::open(&store, &self.campaign).await?;
+        match (view.state(), &view.submission.venue) {
+            (State::Cancelled, _) => refuse!("{} was cancelled, which is for good", self.campaign),
+            (state, Venue::Cluster) if state != State::Finished => {
+                if state.has_ended() {
+                    Record::claim(&mut view.log, State::Queued).await?;
+                }
+                submit::hand_over(context, &store, &self.campaign, self.wait).await
+            }
+            _ => attach(context, &store, &self.campaign, self.machine).await,
+        }
+    }
+}
+
+/// Goes on with a campaign if nobody else does, and else reports on it.
+async fn attach(context: &Context, store: &Store, id: &str, machine: Machine) -> Result<Exit> {
+    let view = CampaignView::open(store, id).await?;
+    match (view.state(), view.submission.venue.clone()) {
+        (State::Interrupted | State::Failed, Venue::Local { targets }) => {
+            remark(format_args!("Resuming {id} with the settings that it was started with."));
+            let station = Station::prepare(context, &view.submission.campaign.kind, targets, machine).await?;
+            station.drive(context, store, id).await
+        }
+        (state, _) => {
+            remark(format_args!("Attaching to {id} ({state})."));
+            follow::to_the_end(context, store, id).await
+        }
+    }
+}
+
+/// Where this machine has the campaign's targets. Registered builds come from the store instead.
+fn locate(options: &dyn Options, builds: &[Build]) -> Result<BTreeMap<String, Location>> {
+    let mut targets = BTreeMap::new();
+    for vm in options.vms().into_iter().filter(|vm| builds.iter().all(|build| build.name != *vm)) {
+        let location = match Path::new(&vm) {
+            _ if vm == DEFAULT_VM => Location::DefaultVm,
+            path if path.exists() => Location::Path(std::path::absolute(path)?),
+            _ => refuse!("there is no VM at {vm}, and no build of that name in `coord builds list`"),
+        };
+        targets.insert(vm, location);
+    }
+    targets.extend(options.devices().into_iter().map(|serial| (serial.clone(), Location::Device(serial))));
+    Ok(targets)
+}
+
+/// This machine, checked and ready for a campaign.
+struct Station {
+    engines: Engines,
+    targets: Targets,
+    slots: usize,
+    work_dir: WorkDir,
+    is_ready: watch::Sender<bool>,
+}
+
+impl Station {
+    async fn prepare(
+        context: &Context,
+        kind: &str,
+        locations: BTreeMap<String, Location>,
+        machine: Machine,
+    ) -> Result<Self> {
+        let engines = Engines(vec![context.engines.of_kind(kind)?.clone()]);
+        let inspectors = engines.clone();
+        let targets = blocking(move || Targets::inspect(&inspectors, locations, BuildPolicy::All)).await?;
+        let work_dir = WorkDir::create(machine.work_dir.as_deref())?;
+        let is_ready = watch::Sender::new(false);
+        http::listen(machine.listen, http::probes(is_ready.subscribe())).await?;
+        Ok(Self { engines, targets, slots: machine.jobs.unwrap_or_else(cores), work_dir, is_ready })
+    }
+
+    async fn drive(self, context: &Context, store: &Store, id: &str) -> Result<Exit> {
+        let Self { engines, targets, slots, work_dir, is_ready } = self;
+        let post = Post::new(LocalQueue::new(ACK_WAIT), store.clone());
+        let setup = scheduler::Setup {
+            engines: engines.clone(),
+            store: store.clone(),
+            post: post.clone(),
+            scope: Scope::Local(id.to_owned()),
+            lease: LEASE,
+            hooks: context.hooks(store)?,
+            workers: watch::Sender::default(),
+        };
+        let signals = Signals::catch()?;
+        Record::claim(&mut Record::open(store, id).await?, State::Running).await?;
+        let mut follower = Follower::start(store, id).await?;
+        let worker =
+            drover_worker::Setup { engines, store: store.clone(), post, targets, slots, work_dir, is_ready };
+        let worker = Worker::start(worker).await?;
+        let scheduled = tokio::select! {
+            scheduled = scheduler::schedule(setup, signals.stop()) => scheduled,
+            never = follower.keep_showing() => match never {},
+        };
+        drop(follower);
+        worker.drain(async {}).await;
+        scheduled.map_err(|error| follow::resumable(error, store, id))?;
+        follow::conclude(context, store, id).await
+    }
+}

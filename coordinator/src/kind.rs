@@ -1,0 +1,97 @@
+//! The kinds of campaign. This is the one place that names the engines.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use drover_common::blob::Blobs;
+use drover_common::engine::Engines;
+use drover_common::wire::Payload;
+
+/// The kinds that a program offers, as the subcommands of `run` and `submit`.
+pub trait Kinds: clap::Subcommand + Send + 'static {
+    fn engines() -> Engines;
+
+    fn into_options(self) -> Box<dyn Options>;
+}
+
+/// The flags of one kind of campaign.
+pub trait Options: Send {
+    /// That of its engine.
+    fn kind(&self) -> &'static str;
+
+    /// The VMs that it needs, as the user named them.
+    fn vms(&self) -> Vec<String>;
+
+    fn devices(&self) -> Vec<String>;
+
+    /// The engine's counters that are reported even while they are zero.
+    fn counters(&self) -> &'static [&'static str];
+
+    /// Takes its paths to start from the folder of the campaign's file.
+    fn relative_to(&mut self, folder: &Path);
+
+    /// Checks the flags, and uploads the input files. Blocks.
+    fn settings(&self, blobs: &dyn Blobs) -> Result<Payload>;
+}
+
+#[derive(clap::Subcommand)]
+pub enum Kind {
+    /// Compare a VM's compilers with its interpreter, on random Java programs or on your own
+    Java(drover_java::Options),
+}
+
+impl Kinds for Kind {
+    fn engines() -> Engines {
+        Engines(vec![Arc::new(drover_java::JavaEngine)])
+    }
+
+    fn into_options(self) -> Box<dyn Options> {
+        match self {
+            Self::Java(options) => Box::new(options),
+        }
+    }
+}
+
+impl Options for drover_java::Options {
+    fn kind(&self) -> &'static str {
+        "java"
+    }
+
+    fn vms(&self) -> Vec<String> {
+        self.vms()
+    }
+
+    fn devices(&self) -> Vec<String> {
+        self.device.clone()
+    }
+
+    fn counters(&self) -> &'static [&'static str] {
+        &["compiled_methods", "compiled_bytes"]
+    }
+
+    fn relative_to(&mut self, folder: &Path) {
+        self.relative_to(folder);
+    }
+
+    fn settings(&self, blobs: &dyn Blobs) -> Result<Payload> {
+        self.settings(blobs)
+    }
+}
+
+/// The engines' stages as commands of their own. They need no store.
+#[derive(clap::Subcommand)]
+pub(crate) enum Stage {
+    /// Run one stage of a Java campaign
+    #[command(subcommand)]
+    Java(drover_java::Command),
+}
+
+impl Stage {
+    /// Returns what to print. Blocks.
+    pub(crate) fn run(self) -> Result<String> {
+        match self {
+            Self::Java(command) => command.run(),
+        }
+    }
+}
