@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What the installers and the scripts that call them share.
+
+tools=${DROVER_TOOLS:-$HOME/.cache/drover/tools}
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+
+fail() {
+    echo "error: $*" >&2
+    exit 3
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# apt_install PACKAGE...: installs those that are missing.
+apt_install() {
+    local state
+    state=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>&1 | sort -u) || true
+    [ "$state" != installed ] || return 0
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" > /dev/null
+}
+
+# conda_install FOLDER PACKAGE...: installs packages of conda-forge into $tools/FOLDER, once.
+conda_install() {
+    local folder=$tools/$1
+    shift
+    [ "$(cat "$folder/.packages" 2> /dev/null)" != "$*" ] || return 0
+    command -v micromamba > /dev/null ||
+        fail "the tests take $* from conda-forge: install micromamba (https://mamba.readthedocs.io), and try again"
+    rm -rf "$folder"
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" > /dev/null
+    echo "$*" > "$folder/.packages"
+}

@@ -1,0 +1,9 @@
+#!/bin/bash
+# Installs the linters, the JDK for PATH, and a linker that halves the time to build the tests.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$(readlink -f "$0")")/../lib.sh"
+
+apt_install git mold shellcheck
+command -v javac > /dev/null || apt_install default-jdk-headless
+{ cargo clippy --version && cargo fmt --version; } > /dev/null 2>&1 || rustup component add clippy rustfmt
