@@ -2,17 +2,11 @@
 # Installs adb and the APK tools, and unpacks adbd into android/. adbd gives a shell to anyone who connects,
 # so its package, which starts a service, is never installed.
 set -euo pipefail
-folder=${DROVER_TOOLS:-$HOME/.cache/drover/tools}/android
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$(readlink -f "$0")")/../lib.sh"
+folder=$tools/android
 
-as_root() {
-    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
-}
-
-packages=(aapt adb android-framework-res apksigner debian-archive-keyring gcc iproute2 libc6-dev zipalign)
-if ! dpkg -s "${packages[@]}" > /dev/null 2>&1; then
-    as_root apt-get update -qq
-    as_root apt-get install -y -qq --no-install-recommends "${packages[@]}"
-fi
+apt_install aapt adb android-framework-res apksigner debian-archive-keyring gcc iproute2 libc6-dev zipalign
 [ ! -x "$folder/adbd" ] || exit 0
 
 # An apt of its own, which knows nothing of what this system has installed.

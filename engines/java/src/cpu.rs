@@ -26,6 +26,10 @@ const RELEVANT: [&str; 19] = [
 ];
 
 pub(crate) fn features() -> BTreeSet<String> {
-    let description = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    relevant(&std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default())
+}
+
+/// Those that a CPU's description names.
+pub(crate) fn relevant(description: &str) -> BTreeSet<String> {
     description.split_whitespace().filter(|word| RELEVANT.contains(word)).map(str::to_owned).collect()
 }

@@ -1,5 +1,6 @@
 //! The Java engine: generates programs, runs them on VMs and triages what fails.
 
+mod art;
 mod case;
 mod class_file;
 mod command;
@@ -28,5 +29,6 @@ mod vm;
 
 pub use command::Command;
 pub use engine::JavaEngine;
+pub use generate::Profile;
 pub use options::Options;
 pub use vm::Mode;

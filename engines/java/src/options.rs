@@ -1,11 +1,13 @@
 //! The flags of a `java` campaign, which are also the keys of its file.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use drover_common::target::DEFAULT_VM;
 use itertools::Itertools;
 use serde::Deserialize;
 
+use crate::generate::Profile;
 use crate::vm::Mode;
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
@@ -35,6 +37,18 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
 
+    /// What is generated
+    #[arg(long, value_enum, ignore_case = true)]
+    pub profile: Option<Profile>,
+
+    /// A configuration file of Intel's Java Fuzzer, in place of a profile
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Vary the collector, its options and its checks of the heap
+    #[arg(long)]
+    pub gc: bool,
+
     /// An extra flag for the VM under test. Repeat it for more
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     pub vm_flag: Vec<String>,
@@ -46,6 +60,19 @@ pub struct Options {
     /// Run the store's findings again, to see which are fixed
     #[arg(long)]
     pub rerun: bool,
+
+    /// With --mode apk: the most programs in one app, up to 128 [default: 128]
+    #[arg(long, value_name = "N")]
+    pub apk_tests: Option<u32>,
+
+    /// With --mode apk: how often each app runs, with a recompilation between runs [default: 3]
+    #[arg(long, value_name = "N")]
+    pub apk_runs: Option<u32>,
+
+    /// With --mode apk: the least time that each run takes, such as 20s
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[serde(with = "humantime_serde")]
+    pub apk_time: Option<Duration>,
 }
 
 impl Options {
@@ -65,6 +92,7 @@ impl Options {
     /// Resolves the paths of a campaign file that is in `folder`.
     pub fn relative_to(&mut self, folder: &Path) {
         self.programs = self.programs.take().map(|programs| folder.join(programs));
+        self.config = self.config.take().map(|config| folder.join(config));
         for vm in self.vm.iter_mut().chain(&mut self.reference) {
             if folder.join(&*vm).exists() {
                 *vm = folder.join(&*vm).display().to_string();

@@ -95,7 +95,7 @@ fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, Fault> {
         .map_err(|error| Fault::BadInput(format!("cannot read the programs: {error}")))
 }
 
-fn text_of(path: &Path) -> Result<String> {
+pub(crate) fn text_of(path: &Path) -> Result<String> {
     match fs::read_to_string(path) {
         Ok(text) => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
         Err(error) => refuse!("cannot read {}: {error}", path.display()),

@@ -49,7 +49,10 @@ impl Builder {
             }
             Expression::Assign => Some(self.assignment(ty, below)),
             Expression::Step if ty == Primitive::Boolean => None,
-            Expression::Step => Some(self.place(ty).step(self.dice.chance(50), self.dice.chance(50))),
+            Expression::Step => self
+                .dice
+                .weighted(&self.weights.steps, |_| true)
+                .map(|(up, prefix)| self.place(ty).step(up, prefix)),
             Expression::Call => self.call(|result| result.primitive().is_some(), below),
             Expression::Library => self.library_call(ty, below),
         };
@@ -57,10 +60,10 @@ impl Builder {
     }
 
     pub(super) fn unary_operator(&mut self, ty: Primitive) -> UnaryOp {
+        let fits = |op| op == UnaryOp::Negate || op == UnaryOp::Complement && ty.is_integral();
         match ty {
             Primitive::Boolean => UnaryOp::Not,
-            _ if ty.is_integral() && self.dice.chance(50) => UnaryOp::Complement,
-            _ => UnaryOp::Negate,
+            _ => self.dice.weighted(&self.weights.unary_operators, fits).unwrap_or(UnaryOp::Negate),
         }
     }
 

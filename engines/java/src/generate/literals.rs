@@ -51,7 +51,7 @@ impl Builder {
             18 => self.dice.between(-70_000, 70_000),
             _ => self.dice.any(),
         };
-        ty.wrap(value)
+        ty.wrap(self.weights.max_literal.map_or(value, |most| value % most))
     }
 
     fn near_power_of_two(&mut self, bits: i64) -> i64 {

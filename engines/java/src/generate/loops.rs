@@ -278,7 +278,7 @@ impl Builder {
 
     fn among_indices(&mut self, trips: i64) -> Motion {
         let stride = self.dice.weighted(&self.weights.strides, |stride| stride != 0).unwrap_or(1);
-        let low = self.dice.between(0, 3);
+        let low = self.dice.between(0, self.weights.max_loop_start);
         let high = (low + trips * stride.abs()).min(i64::from(self.array_length) - 2);
         let (start, end) = if stride > 0 { (low, high) } else { (high, low) };
         (start, end, (BinaryOp::Add, stride), None)

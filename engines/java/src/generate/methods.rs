@@ -13,7 +13,10 @@ impl Builder {
         let statements = self.dice.count(self.weights.statements.clone());
         for _ in 0..count {
             let signature = self.signature();
-            self.add_method(MethodKind::Static, Frame::new(None, statements.div_ceil(count)), &signature);
+            let this = self.root_class().filter(|_| self.dice.chance(self.weights.percent_instance_method));
+            let kind =
+                this.map_or(MethodKind::Static, |class| MethodKind::Virtual { class, overrides: None });
+            self.add_method(kind, Frame::new(this, statements.div_ceil(count)), &signature);
         }
     }
 

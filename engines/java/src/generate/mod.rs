@@ -5,16 +5,20 @@
 
 mod classes;
 mod expressions;
+pub(crate) mod intel;
 mod library;
 mod literals;
 mod loops;
 mod methods;
 mod places;
+mod profile;
 mod shapes;
 mod statements;
+mod threads;
 mod weights;
 
 use self::loops::OpenLoop;
+pub use self::profile::Profile;
 pub(crate) use self::weights::Weights;
 use crate::dice::{Dice, Stream};
 use crate::program::{ClassId, Inputs, Program, Type, VariableId};
@@ -28,15 +32,16 @@ pub(crate) fn generate(seed: u64, weights: &Weights) -> Program {
     let array_length = dice.weighted(&weights.array_lengths, |_| true).unwrap_or(16);
     let mut builder = Builder {
         dice,
+        program: Program { style: weights.style, ..Program::default() },
         weights,
         array_length,
-        program: Program::default(),
         costs: Vec::new(),
         frame: Frame::new(None, 0),
     };
     builder.add_classes();
     builder.add_static_methods();
     builder.add_entry_calls();
+    builder.add_threads();
     builder.program.inputs = Inputs { warm: builder.inputs(1..=3), surprising: builder.inputs(2..=4) };
     builder.program
 }

@@ -152,7 +152,7 @@ impl Builder {
         self.add_variable(Variable { ty, home, modifier, initial, observed: true })
     }
 
-    fn add_variable(&mut self, variable: Variable) -> VariableId {
+    pub(super) fn add_variable(&mut self, variable: Variable) -> VariableId {
         self.program.variables.push(variable);
         VariableId(self.program.variables.len() - 1)
     }

@@ -21,7 +21,8 @@ impl Builder {
     }
 
     pub(super) fn branch(&mut self) -> Block {
-        self.block(self.weights.max_branch_statements)
+        let is_empty = self.dice.chance(self.weights.percent_empty_branch);
+        if is_empty { Block::new() } else { self.block(self.weights.max_branch_statements) }
     }
 
     /// One statement, or the few that make up a shape.
@@ -30,13 +31,14 @@ impl Builder {
         self.count_statements(1);
         let statement = match kind {
             Statement::Shape => return self.shape(),
+            Statement::Of(shape) => return self.shape_of(shape),
             Statement::Call if let Some(call) = self.call(|_| true, 1) => self.use_result(call),
             Statement::Assign | Statement::Call => self.assignment_statement(),
             Statement::If => Stmt::If {
                 condition: self.condition(1),
                 then: self.branch(),
                 otherwise: if self.dice.chance(self.weights.percent_else) {
-                    self.branch()
+                    self.block(self.weights.max_else_statements)
                 } else {
                     Block::new()
                 },
@@ -64,8 +66,7 @@ impl Builder {
     fn statement_kind(&mut self) -> Statement {
         let (has_room_for_loop, frame) = (self.has_room_for_loop(), &self.frame);
         let fits_array = self.affords(4 * u64::from(self.array_length));
-        let table =
-            if frame.loops.is_empty() { &self.weights.outside_loops } else { &self.weights.inside_loops };
+        let table = &self.weights.statements_at(frame.loops.len());
         let allowed = |kind| match kind {
             Statement::Assign | Statement::Call => true,
             _ if frame.statements_left <= 0 => false,
@@ -74,7 +75,7 @@ impl Builder {
             Statement::Break => !frame.loops.is_empty(),
             Statement::Continue => frame.loops.iter().any(|open| open.can_continue),
             Statement::Throw => frame.is_guarded,
-            Statement::Try | Statement::Shape | Statement::Return => !frame.is_constructor,
+            Statement::Try | Statement::Shape | Statement::Of(_) | Statement::Return => !frame.is_constructor,
             Statement::If | Statement::Switch | Statement::Synchronized => true,
         };
         self.dice.weighted(table, allowed).unwrap_or(Statement::Assign)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shapes::Shape;
 use crate::dice::Dice;
-use crate::program::{BinaryOp, LoopForm, Primitive};
+use crate::program::{BinaryOp, LoopForm, Primitive, Style, UnaryOp};
 
 /// Entries with relative weights.
 pub(crate) type Table<T> = Vec<(T, u32)>;
@@ -28,21 +28,37 @@ pub(crate) struct Weights {
     pub max_loop_depth: u32,
     pub max_loop_statements: u32,
     pub max_branch_statements: u32,
+    pub max_else_statements: u32,
     pub max_try_statements: u32,
     pub max_dimensions: u8,
     /// How often one call of a method may execute any one of its statements.
     pub max_trips: u64,
     /// Arrays have up to seven elements more than this.
     pub array_lengths: Table<u32>,
+    /// Of the lower end of a loop over indices.
+    pub max_loop_start: i64,
+    /// Integer constants are smaller than this in magnitude.
+    pub max_literal: Option<i64>,
+    /// How often a hot call is repeated.
+    pub hot_calls: RangeInclusive<u32>,
+    /// One input in so many reaches a guarded call.
+    pub guard_modulus: u32,
+    pub memory: Memory,
+    pub style: Style,
 
     pub outside_loops: Table<Statement>,
     pub inside_loops: Table<Statement>,
+    /// What divides a weight inside loops for each loop that is open, in percent.
+    pub loop_divisors: Table<Statement>,
     pub shapes: Table<Shape>,
     pub expressions: Table<Expression>,
     pub primitives: Table<Primitive>,
     pub values: Table<Value>,
     pub storage: Table<Storage>,
     pub operators: Table<BinaryOp>,
+    pub unary_operators: Table<UnaryOp>,
+    /// Whether it is `++`, and whether it stands in front.
+    pub steps: Table<(bool, bool)>,
     /// `None` is plain `=`.
     pub assignments: Table<Option<BinaryOp>>,
     pub loop_forms: Table<LoopForm>,
@@ -60,6 +76,24 @@ pub(crate) struct Weights {
     pub percent_varying_bound: u32,
     pub percent_big_switch: u32,
     pub percent_packed_switch: u32,
+    pub percent_empty_branch: u32,
+    pub percent_instance_method: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    pub percent_big_array: u32,
+    pub big_lengths: RangeInclusive<u32>,
+    pub max_threads: u32,
+    /// For each of the program's statements.
+    pub percent_thread: u32,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        // ART gives arrays of 12 KiB their own space, and G1 those of half a MiB their own regions.
+        Self { percent_big_array: 0, big_lengths: 3000..=400_000, max_threads: 0, percent_thread: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,7 +110,9 @@ pub(crate) enum Statement {
     Continue,
     Return,
     Throw,
+    /// Any, by the weights of shapes.
     Shape,
+    Of(Shape),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,10 +177,17 @@ impl Default for Weights {
             max_loop_depth: 3,
             max_loop_statements: 5,
             max_branch_statements: 3,
+            max_else_statements: 3,
             max_try_statements: 4,
             max_dimensions: 3,
             max_trips: 600,
             array_lengths: vec![(16, 2), (32, 3), (64, 3), (128, 2), (256, 1)],
+            max_loop_start: 3,
+            max_literal: None,
+            hot_calls: 100..=2000,
+            guard_modulus: 3,
+            memory: Memory::default(),
+            style: Style::default(),
             outside_loops: vec![
                 (S::Assign, 30), (S::Call, 3), (S::If, 8), (S::Loop, 14), (S::ForEach, 1), (S::Switch, 2),
                 (S::Try, 3), (S::Synchronized, 1), (S::Return, 1), (S::Throw, 1), (S::Shape, 20),
@@ -154,6 +197,7 @@ impl Default for Weights {
                 (S::Try, 3), (S::Synchronized, 1), (S::Break, 3), (S::Continue, 3), (S::Return, 1), (S::Throw, 1),
                 (S::Shape, 10),
             ],
+            loop_divisors: Vec::new(),
             shapes: Shape::default_weights(),
             expressions: vec![
                 (E::Literal, 8), (E::Variable, 22), (E::Element, 8), (E::Binary, 40), (E::Unary, 4), (E::Cast, 6),
@@ -170,6 +214,8 @@ impl Default for Weights {
                 (ShiftLeft, 4), (ShiftRight, 4), (ShiftRightUnsigned, 4), (Equal, 4), (NotEqual, 5), (Less, 6),
                 (AtMost, 4), (Greater, 6), (AtLeast, 4), (AndThen, 4), (OrElse, 4),
             ],
+            unary_operators: vec![(UnaryOp::Negate, 1), (UnaryOp::Complement, 1)],
+            steps: vec![((true, true), 1), ((true, false), 1), ((false, true), 1), ((false, false), 1)],
             assignments: vec![
                 (None, 30), (Some(Add), 24), (Some(Subtract), 14), (Some(Multiply), 5), (Some(Divide), 1),
                 (Some(Remainder), 1), (Some(And), 2), (Some(Or), 2), (Some(Xor), 8), (Some(ShiftLeft), 1),
@@ -188,11 +234,24 @@ impl Default for Weights {
             percent_varying_bound: 45,
             percent_big_switch: 10,
             percent_packed_switch: 65,
+            percent_empty_branch: 0,
+            percent_instance_method: 0,
         }
     }
 }
 
 impl Weights {
+    /// Of the statements inside `depth` loops.
+    pub(super) fn statements_at(&self, depth: usize) -> Table<Statement> {
+        let mut table = if depth == 0 { &self.outside_loops } else { &self.inside_loops }.clone();
+        for (kind, weight) in &mut table {
+            if let Some((_, divisor)) = self.loop_divisors.iter().find(|(other, _)| other == kind) {
+                (0..depth).for_each(|_| *weight = *weight * 100 / divisor);
+            }
+        }
+        table
+    }
+
     /// The weights of one program. Bugs need a few features in bulk, and other features get in their way.
     pub(super) fn for_one_program(&self, dice: &mut Dice) -> Self {
         let mut own = self.clone();
@@ -209,6 +268,15 @@ impl Weights {
         }
         own
     }
+}
+
+pub(super) fn weight_of<T: PartialEq>(table: &Table<T>, entry: T) -> u32 {
+    table.iter().filter(|(other, _)| *other == entry).map(|(_, weight)| weight).sum()
+}
+
+pub(super) fn set<T: PartialEq>(table: &mut Table<T>, entry: T, weight: u32) {
+    table.retain(|(other, _)| *other != entry);
+    table.push((entry, weight));
 }
 
 /// The heaviest entry is the table's staple, and stays.

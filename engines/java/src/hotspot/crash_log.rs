@@ -8,13 +8,7 @@ use regex::Regex;
 
 use crate::verdict::Symptom;
 use crate::vm::Ending;
-
-/// Two frames tell bugs in one helper apart. More would split one bug by the path that led to it.
-const FRAMES: usize = 2;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::vm::crash_text::{FRAMES, pattern, without_particulars};
 
 static SIGNAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^#  (SIG[A-Z]+) "));
 static INTERNAL_ERROR: LazyLock<Regex> =
@@ -25,18 +19,6 @@ static COMPILED_FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^J +\d+%? +(
 static VM_FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^V +\[[^\]]+\] +(?:\S+ )*?([\w:~]+)[(<+]"));
 /// Frames that only report the error.
 static REPORTING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(VMError::|report_|JVM_handle_|os::)"));
-
-/// What varies between two hits of one bug, and what stands for it.
-static VARYING: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-    [
-        // Addresses.
-        (pattern(r"0x[0-9a-fA-F]+"), "ADDRESS"),
-        // The program's own methods and classes.
-        (pattern(r"\bTest[\w$.:]*"), "METHOD"),
-        // Node ids, sizes and offsets, but not the digit of a name such as C2.
-        (pattern(r"-?\b\d+\b"), "N"),
-    ]
-});
 
 pub(super) fn read(log: &str, ending: process::Ending) -> Ending {
     if log.contains("# There is insufficient memory for the Java Runtime Environment") {
@@ -65,9 +47,7 @@ pub(super) fn read(log: &str, ending: process::Ending) -> Ending {
 
 fn internal_error(log: &str) -> Option<String> {
     let found = INTERNAL_ERROR.captures(log)?;
-    let message = VARYING
-        .iter()
-        .fold(found[2].trim().to_owned(), |text, (regex, name)| regex.replace_all(&text, *name).into_owned());
+    let message = without_particulars(&found[2]);
     Some(if message.is_empty() {
         format!("Internal error ({})", &found[1])
     } else {
@@ -77,36 +57,15 @@ fn internal_error(log: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-    use std::path::Path;
-
     use super::*;
+    use crate::vm::crash_text::check_signatures;
 
-    /// Each log has its expected signature beside it. `DROVER_UPDATE=1` rewrites those.
     #[test]
     fn real_logs_give_their_signatures() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/crash-logs");
-        let logs = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        let logs: Vec<_> =
-            logs.filter(|path| path.extension().is_some_and(|extension| extension == "log")).collect();
-        assert!(!logs.is_empty());
-        for log in logs {
-            let Ending::Crashed(symptom) =
-                read(&fs::read_to_string(&log).unwrap(), process::Ending::Signalled(6))
-            else {
-                panic!("{} is a crash", log.display());
-            };
-            let expected = log.with_extension("expected");
-            if std::env::var_os("DROVER_UPDATE").is_some() {
-                fs::write(&expected, symptom.signature() + "\n").unwrap();
-            }
-            assert_eq!(
-                symptom.signature(),
-                fs::read_to_string(expected).unwrap().trim(),
-                "{}",
-                log.display()
-            );
-        }
+        check_signatures("tests/crash-logs", |log| match read(log, process::Ending::Signalled(6)) {
+            Ending::Crashed(symptom) => symptom,
+            other => panic!("{other:?} is no crash"),
+        });
     }
 
     #[test]

@@ -74,7 +74,7 @@ impl Flags {
         Ok(Self(table.lines().filter_map(row).collect()))
     }
 
-    fn has(&self, flag: &str) -> bool {
+    pub(super) fn has(&self, flag: &str) -> bool {
         self.0.contains_key(name(flag))
     }
 
@@ -136,7 +136,7 @@ impl Flags {
 }
 
 /// `UseAVX` of `-XX:UseAVX=2`.
-fn name(flag: &str) -> &str {
+pub(super) fn name(flag: &str) -> &str {
     let flag = flag.strip_prefix("-XX:").unwrap_or(flag).trim_start_matches(['+', '-']);
     flag.split('=').next().unwrap_or(flag)
 }
@@ -175,7 +175,7 @@ pub(super) fn for_harness(setup: &Setup) -> Vec<String> {
     let by_mode: &[&str] = match setup.mode {
         Mode::Interpreter if setup.flags.iter().any(|flag| flag.ends_with("GC")) => &[],
         Mode::Interpreter => &["-XX:+UseSerialGC"],
-        Mode::Jit => &[
+        _ => &[
             "-XX:+WhiteBoxAPI",
             "-Ddrover.compile=true",
             "-Xbatch",

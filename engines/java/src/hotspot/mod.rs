@@ -2,6 +2,7 @@
 
 mod crash_log;
 mod flags;
+mod gc;
 mod launch;
 mod reproducer;
 
@@ -16,6 +17,7 @@ use self::flags::Flags;
 use self::launch::{Harness, Launcher};
 use crate::case::Test;
 use crate::dice::Dice;
+use crate::javac::Language;
 use crate::jdk::Jdk;
 use crate::vm::{Check, Driver, Mode, Observation, Setup, Subject, Switch, TextFile, Warmth};
 
@@ -58,6 +60,14 @@ impl Driver for HotSpot {
         &self.launcher.jdk
     }
 
+    fn newest_language(&self) -> Language {
+        Language::Latest
+    }
+
+    fn draw_gc_flags(&self, users: &[String], dice: &mut Dice) -> Result<Vec<String>> {
+        gc::draw(self.jdk(), &self.flags, users, dice)
+    }
+
     fn draw_flags(&self, _: Mode, users: &[String], dice: &mut Dice) -> Vec<String> {
         self.flags.draw(users, dice)
     }
@@ -69,6 +79,9 @@ impl Driver for HotSpot {
         batch: &[Subject],
         stop: &Stop,
     ) -> Result<Vec<Observation>> {
+        if !matches!(setup.mode, Mode::Interpreter | Mode::Jit) {
+            refuse!("HotSpot has no mode {}: that is for ART", setup.mode);
+        }
         let is_scheduled = batch.iter().any(|subject| subject.schedule.is_some());
         let flags = if is_scheduled { flags::for_harness(setup) } else { flags::for_launcher(setup) };
         let waiting = self.warm.iter().position(|(other, _)| warmth == Warmth::Warm && *other == flags);

@@ -29,7 +29,7 @@ impl Printer<'_> {
             for group in statics.chunks(4) {
                 printer.observation(group.iter().copied()).inspect(|line| printer.line(line));
             }
-            printer.line("return sum;");
+            printer.line(if printer.program.style.races { "return 0;" } else { "return sum;" });
         });
     }
 
@@ -48,6 +48,9 @@ impl Printer<'_> {
             printer.line("System.out.println(total);");
             for input in inputs.warm.iter().chain(&inputs.surprising) {
                 printer.line(&format!("System.out.println(run({input}));"));
+            }
+            if printer.program.style.takes_arguments {
+                printer.line("for (String input : args) System.out.println(run(Integer.parseInt(input)));");
             }
         });
     }

@@ -3,9 +3,12 @@
 mod classes;
 mod entry;
 mod expr;
+mod heap;
 mod stmt;
 mod usage;
+mod wrap;
 
+pub(crate) use self::heap::uses_heap;
 pub(crate) use self::usage::Usage;
 use crate::program::{ClassId, Home, MethodId, MethodKind, Primitive, Program, Type, VariableId};
 
@@ -21,7 +24,8 @@ pub(crate) fn shared_bits() -> (String, String) {
 
 /// A whole `Test.java`, which needs no other file.
 pub(crate) fn standalone(program: &Program) -> String {
-    format!("{}\n{BITS}", Printer::print(program, "Test", true))
+    let text = Printer::print(program, "Test", true);
+    format!("{}\n{BITS}", program.style.margins.map(|margins| wrap::wrap(&text, margins)).unwrap_or(text))
 }
 
 /// A program with no `main`, for a harness that has its own `Bits`. Its other classes are nested in
@@ -49,6 +53,7 @@ impl<'a> Printer<'a> {
         printer.braces(&format!("public class {class_name}"), |printer| {
             printer.line("static long sum;");
             printer.members();
+            printer.heap_class();
             printer.run_method();
             if with_main {
                 printer.main_method();

@@ -30,6 +30,23 @@ pub(crate) struct Program {
     pub inputs: Inputs,
     /// Whether the checksum is a plain sum, which is easy to read but can miss a wrong value.
     pub plain_sum: bool,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Style {
+    /// Whether threads share variables. Results then vary, so `run` keeps them to itself and returns 0.
+    pub races: bool,
+    /// Whether `main` also calls `run` with each of its arguments.
+    pub takes_arguments: bool,
+    pub margins: Option<Margins>,
+}
+
+/// In columns.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Margins {
+    pub width: usize,
+    pub max_indent: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,7 +7,6 @@ use drover_common::outcome::{Failure, Report, Tally};
 
 use super::record::Sighting;
 use crate::case::{Case, Test};
-use crate::dice::{Dice, Stream};
 use crate::generate::generate;
 use crate::javac::{Classes, Language};
 use crate::lab::{REFERENCE_LIMIT, Rig};
@@ -52,12 +51,7 @@ impl Batch<'_> {
         if rig.stop.is_wrapping_up() {
             return Ok(report);
         }
-        let flags = rig.driver().draw_flags(
-            self.mode,
-            &self.settings.flags,
-            &mut Dice::new(self.seeds[0], Stream::Flags),
-        );
-        let setup = Setup { mode: self.mode, flags };
+        let setup = self.settings.draw_setup(rig.driver(), self.mode, self.seeds[0])?;
         let programs = self.compile(rig, &mut report.tally)?;
 
         let batch: Vec<_> = programs.iter().map(|program| program.subject(REFERENCE_LIMIT)).collect();

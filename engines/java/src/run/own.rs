@@ -10,7 +10,6 @@ use drover_common::wire::{self, Payload};
 use super::record::Sighting;
 use crate::case::{Case, Test};
 use crate::class_file;
-use crate::javac::Language;
 use crate::lab::Rig;
 use crate::own_programs::OwnProgram;
 use crate::settings::Settings;
@@ -49,7 +48,8 @@ fn test(
     report: &mut Report,
 ) -> Result<()> {
     let setup = rig.driver().plain_setups(wanted).swap_remove(0);
-    let test = Test { sources: program.sources.clone(), language: Language::Latest, schedule: None };
+    let test =
+        Test { sources: program.sources.clone(), language: rig.driver().newest_language(), schedule: None };
     let trial = Trial::new(rig, &test, &[], &setup)?.map_err(Fault::BadInput)?;
     if !class_file::methods(&trial.built.classes)?
         .iter()

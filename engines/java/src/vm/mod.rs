@@ -1,6 +1,7 @@
 //! What the engine asks of a family of VMs.
 
 pub(crate) mod channel;
+pub(crate) mod crash_text;
 mod observation;
 mod schedule;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::observation::{Coverage, Ending, Observation};
 pub(crate) use self::schedule::{Schedule, Step};
+use crate::art::{self, Art};
 use crate::case::Test;
 use crate::dice::Dice;
 use crate::hotspot::{self, HotSpot};
@@ -32,6 +34,12 @@ pub enum Mode {
     Interpreter,
     /// Every tier of the JIT, with on-stack replacement and deoptimisation
     Jit,
+    /// ART only: dex2oat's code for every method
+    Aot,
+    /// ART only: dex2oat's code for what a first run's profile names
+    SpeedProfile,
+    /// Devices only: an installed app, which the system compiles again from its profile
+    Apk,
 }
 
 /// How a VM is started.
@@ -102,6 +110,12 @@ pub(crate) trait Driver {
     /// The JDK whose javac compiles for this VM.
     fn jdk(&self) -> &Jdk;
 
+    /// What the user's programs are compiled as.
+    fn newest_language(&self) -> Language;
+
+    /// Random options for the collector that this build accepts, and that do not contradict the user's.
+    fn draw_gc_flags(&self, users: &[String], dice: &mut Dice) -> Result<Vec<String>>;
+
     /// The flags of one unit: random ones that this build accepts, then the user's, which they never contradict.
     fn draw_flags(&self, mode: Mode, users: &[String], dice: &mut Dice) -> Vec<String>;
 
@@ -159,9 +173,12 @@ pub(crate) fn refusal<T>(result: Result<T>) -> Result<Result<T, String>> {
 }
 
 pub(crate) fn inspect(location: &Location) -> Result<Description> {
-    hotspot::describe(&Jdk::at(location)?)
+    if art::is_at(location) { art::describe(location) } else { hotspot::describe(&Jdk::at(location)?) }
 }
 
 pub(crate) fn open(target: &Target, work_dir: &Path) -> Result<Box<dyn Driver>> {
+    if target.description.family == art::FAMILY {
+        return Ok(Box::new(Art::new(&target.location, work_dir)?));
+    }
     Ok(Box::new(HotSpot::new(Jdk::at(&target.location)?, work_dir)?))
 }

@@ -4,10 +4,12 @@
 
 mod algebra;
 mod array_copies;
+mod calls;
 mod conversions;
 mod dispatch;
 mod division;
 mod escape;
+mod heap;
 mod induction;
 mod memory;
 mod range_checks;
@@ -35,6 +37,11 @@ pub(crate) enum Shape {
     Selects,
     Unswitching,
     Vectors,
+    // Only profiles ask for the rest.
+    Allocation,
+    Graph,
+    GuardedCall,
+    HotCalls,
 }
 
 impl Shape {
@@ -58,7 +65,12 @@ impl Shape {
 
 impl Builder {
     pub(super) fn shape(&mut self) -> Block {
-        let build = match self.dice.weighted(&self.weights.shapes, |_| true).unwrap_or(Shape::Algebra) {
+        let shape = self.dice.weighted(&self.weights.shapes, |_| true).unwrap_or(Shape::Algebra);
+        self.shape_of(shape)
+    }
+
+    pub(super) fn shape_of(&mut self, shape: Shape) -> Block {
+        let build = match shape {
             Shape::Algebra => algebra::build,
             Shape::ArrayCopies => array_copies::build,
             Shape::Conversions => conversions::build,
@@ -71,6 +83,10 @@ impl Builder {
             Shape::Selects => selects::build,
             Shape::Unswitching => unswitching::build,
             Shape::Vectors => vectors::build,
+            Shape::Allocation => heap::allocation,
+            Shape::Graph => heap::graph,
+            Shape::GuardedCall => calls::guarded,
+            Shape::HotCalls => calls::hot,
         };
         let block = build(self).unwrap_or_else(|| vec![self.assignment_statement()]);
         self.count_statements(block.len() as u32);
