@@ -44,6 +44,8 @@ pub struct Submission {
     /// Campaigns share the slots in proportion to this.
     pub priority: u32,
     pub venue: Venue,
+    /// Its VMs and devices, as the user named them.
+    pub targets: Vec<String>,
     /// The engine's counters that are reported even while they are zero.
     pub counters: Vec<String>,
 }

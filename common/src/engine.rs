@@ -25,6 +25,12 @@ pub trait Engine: Send + Sync {
     /// Finds out what is at `location`, or says why it is no target. Blocks.
     fn inspect(&self, location: &Location) -> Result<Description>;
 
+    /// Whether a unit needs this target to itself, as one that drives a device's screen does. No other unit,
+    /// of any engine, then runs on it meanwhile.
+    fn needs_alone(&self, _location: &Location) -> bool {
+        false
+    }
+
     /// A planner for a new campaign, or one that goes on from a [`Planner::checkpoint`].
     fn planner(&self, campaign: &Campaign, checkpoint: Option<&Payload>) -> Result<Box<dyn Planner>>;
 

@@ -69,7 +69,7 @@ impl Import {
                 Ok(vm) => _ = names.insert(self.register(&root, source, &vm, &names)?),
                 // A tree may hold other archives too, such as those of symbols.
                 Err(error) if *source != root && error.is::<Fault>() => {
-                    (self.tell)(&format!("Skipped: {error:#}"))
+                    (self.tell)(&format!("Skipped: {error:#}"));
                 }
                 Err(error) => return Err(error),
             }

@@ -28,6 +28,14 @@ pub trait Options: Send {
     /// The engine's counters that are reported even while they are zero.
     fn counters(&self) -> &'static [&'static str];
 
+    /// The VMs under test, for a caller that chooses them. `None` if it tests devices.
+    fn vms_mut(&mut self) -> Option<&mut Vec<String>> {
+        None
+    }
+
+    /// Has the store's earlier findings run again, if this kind can do that.
+    fn rerun(&mut self) {}
+
     /// Takes its paths to start from the folder of the campaign's file.
     fn relative_to(&mut self, folder: &Path);
 
@@ -68,6 +76,14 @@ impl Options for drover_java::Options {
 
     fn counters(&self) -> &'static [&'static str] {
         &["compiled_methods", "compiled_bytes"]
+    }
+
+    fn vms_mut(&mut self) -> Option<&mut Vec<String>> {
+        self.device.is_empty().then_some(&mut self.vm)
+    }
+
+    fn rerun(&mut self) {
+        self.rerun = true;
     }
 
     fn relative_to(&mut self, folder: &Path) {

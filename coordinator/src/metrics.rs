@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
+use drover_common::campaign::Submission;
 use drover_common::finding::{FailureKind, Findings};
 use drover_common::outcome::Report;
 use drover_common::unit::Work;
@@ -22,7 +23,7 @@ const ENDED_CAMPAIGNS_SHOWN: usize = 8;
 const FAILURE_KINDS: [FailureKind; 3] = [FailureKind::Crash, FailureKind::Hang, FailureKind::Mismatch];
 
 pub(crate) struct CampaignGauges<'a> {
-    pub(crate) id: &'a str,
+    pub(crate) submission: &'a Submission,
     pub(crate) progress: &'a Progress,
     pub(crate) findings: usize,
     pub(crate) ready: usize,
@@ -171,7 +172,7 @@ impl Metrics {
 
     pub(crate) fn show_campaign(&self, campaign: &CampaignGauges) {
         for (gauge, (_, _, read)) in self.per_campaign.iter().zip(PER_CAMPAIGN) {
-            gauge.with_label_values(&[campaign.id]).set(read(campaign));
+            gauge.with_label_values(&[&campaign.submission.campaign.id]).set(read(campaign));
         }
     }
 

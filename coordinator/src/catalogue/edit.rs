@@ -72,7 +72,7 @@ impl Catalogue {
     fn change(&mut self, change: &Change) -> Option<()> {
         match change {
             Change::Regroup { occurrence, failure, signature } => {
-                self.regroup(occurrence, failure, signature)?
+                self.regroup(occurrence, failure, signature)?;
             }
             Change::Merge { signature, into } => {
                 let (finding, into) = (self.with_signature(signature)?, self.with_signature(into)?);

@@ -35,7 +35,7 @@ pub(super) struct Wish<K: Kinds> {
 pub(super) struct Terms {
     /// How long to fuzz, such as 90s, 10m or 2days [default: until it is done or stopped]
     #[arg(long = "for", value_name = "TIME", value_parser = humantime::parse_duration, global = true)]
-    fuzz_for: Option<Duration>,
+    pub(super) fuzz_for: Option<Duration>,
 
     /// How long triage may go on after the fuzzing [default: until it is done]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, global = true)]
@@ -47,7 +47,7 @@ pub(super) struct Terms {
 
     /// The campaign's id. The same name again attaches to it
     #[arg(long, global = true)]
-    name: Option<String>,
+    pub(super) name: Option<String>,
 
     /// Campaigns share a cluster in proportion to this [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), global = true)]
@@ -65,7 +65,7 @@ pub(super) struct Machine {
     #[arg(long, value_name = "DIR", global = true)]
     pub(super) work_dir: Option<PathBuf>,
 
-    /// Serve /metrics, /healthz and /readyz here, such as 127.0.0.1:9180
+    /// Serve the pages, /metrics, /healthz and /readyz here, such as 127.0.0.1:9180
     #[arg(long, value_name = "ADDR", global = true)]
     pub(super) listen: Option<SocketAddr>,
 }
@@ -150,6 +150,7 @@ impl Draft {
         let Self { options, terms, .. } = self;
         let (engine, blobs) = (engines.of_kind(options.kind())?, store.blocking_blobs());
         let counters = options.counters().iter().map(ToString::to_string).collect();
+        let targets = options.vms().into_iter().chain(options.devices()).collect();
         let campaign = Campaign {
             id: String::new(),
             kind: engine.kind().to_owned(),
@@ -163,7 +164,7 @@ impl Draft {
             settings: blocking(move || options.settings(&blobs)).await?,
         };
         let (created, priority) = (Timestamp::now(), terms.priority.unwrap_or(1));
-        let mut submission = Submission { campaign, created, priority, venue, counters };
+        let mut submission = Submission { campaign, created, priority, venue, targets, counters };
         loop {
             let fresh =
                 || format!("{}-{}-{:04x}", engine.kind(), created.strftime("%Y%m%d"), rand::random::<u16>());

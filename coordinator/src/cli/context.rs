@@ -13,14 +13,15 @@ use drover_common::store::{DEFAULT_STORE, Store, StoreAccess};
 use serde::Serialize;
 
 use super::logs::LogFormat;
-use crate::hooks::{Hooks, NoHooks};
+use super::outlets::Outlets;
+use crate::hooks::Hooks;
 
 /// A process that runs campaigns sits out an outage of the store this long.
 const LONG_OUTAGE: Duration = Duration::from_secs(15 * 60);
 /// Heartbeats find lost work sooner, so a message that comes again is only a second line of defence.
 pub(super) const ACK_WAIT: Duration = Duration::from_secs(30);
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "For every command")]
 pub(super) struct Globals {
     /// A folder, or a URL that starts with s3://, gs:// or az://
@@ -44,19 +45,25 @@ pub(super) struct Globals {
 
     #[command(flatten)]
     pub(super) nats: NatsAccess,
+
+    #[command(flatten)]
+    pub(super) outlets: Outlets,
 }
 
+#[derive(Clone)]
 pub(super) struct Context {
     pub(super) globals: Globals,
     pub(super) store: StoreAccess,
     pub(super) engines: Engines,
+    /// For a command that is a step of another, whose result it must not precede.
+    pub(super) is_muted: bool,
 }
 
 impl Context {
     pub(super) fn new(globals: Globals, environment: BTreeMap<String, String>, engines: Engines) -> Self {
         let instance_credentials = globals.instance_credentials;
         let store = StoreAccess { environment, instance_credentials, ..StoreAccess::at(&globals.store) };
-        Self { globals, store, engines }
+        Self { globals, store, engines, is_muted: false }
     }
 
     pub(super) async fn existing_store(&self) -> Result<Store> {
@@ -73,8 +80,8 @@ impl Context {
         Ok(Post::new(NatsQueue::connect(&self.globals.nats, store.id(), ACK_WAIT).await?, store.clone()))
     }
 
-    pub(super) fn hooks(&self, _store: &Store) -> Result<Arc<dyn Hooks>> {
-        Ok(Arc::new(NoHooks))
+    pub(super) fn hooks(&self, store: &Store) -> Result<Arc<dyn Hooks>> {
+        self.globals.outlets.hooks(store)
     }
 
     pub(super) fn wants_json(&self) -> bool {
@@ -87,6 +94,9 @@ impl Context {
     }
 
     pub(super) fn answer_with(&self, json: &impl Serialize, text: impl Display) -> Result<()> {
+        if self.is_muted {
+            return Ok(());
+        }
         if self.wants_json() {
             return print(&(serde_json::to_string_pretty(json)? + "\n"));
         }

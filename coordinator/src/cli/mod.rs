@@ -10,6 +10,7 @@ mod findings;
 mod follow;
 mod logs;
 mod mark;
+mod outlets;
 mod pull;
 mod run;
 mod secrets;

@@ -44,7 +44,7 @@ impl Pull {
 }
 
 /// A failure leaves what was there before.
-fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
+pub(super) fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
     if file.exists() && !file.is_file() {
         refuse!("-o takes the name of a file, and {} is not one", file.display());
     }

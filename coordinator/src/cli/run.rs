@@ -15,12 +15,11 @@ use drover_common::target::{Build, DEFAULT_VM, Location};
 use drover_worker::{Targets, WorkDir, Worker};
 use tokio::sync::watch;
 
-use super::campaign::{Machine, Wish, cores};
+use super::campaign::{Draft, Machine, Wish, cores};
 use super::context::{ACK_WAIT, Context, patient, remark};
 use super::follow::{self, Follower};
 use super::signals::Signals;
 use super::{Exit, blocking, submit};
-use crate::http;
 use crate::kind::{Kinds, Options};
 use crate::record::{CampaignView, Record, State};
 use crate::scheduler::{self, Scope};
@@ -50,34 +49,45 @@ pub(super) struct Resume {
 
 impl<K: Kinds> Run<K> {
     pub(super) async fn run(self, context: &Context) -> Result<Exit> {
-        let mut draft = self.wish.draft()?;
-        let machine = self.machine.or(std::mem::take(&mut draft.machine));
-        let store = context.working_store().await?;
-        if let Some(namesake) = draft.namesake(&store).await? {
-            return attach(context, &store, &namesake.campaign.id, machine).await;
-        }
-        let builds = store.builds().await?;
-        let targets = locate(&*draft.options, &builds)?;
-        let station = Station::prepare(context, draft.options.kind(), targets.clone(), machine).await?;
-        let submission = draft.submit(&context.engines, &store, builds, Venue::Local { targets }).await?;
-        station.drive(context, &store, &submission.campaign.id).await
+        let draft = self.wish.draft()?;
+        start(context, Draft { machine: self.machine.or(draft.machine), ..draft }).await
     }
+}
+
+/// Runs a campaign here, to its end.
+pub(super) async fn start(context: &Context, mut draft: Draft) -> Result<Exit> {
+    let machine = std::mem::take(&mut draft.machine);
+    context.globals.outlets.check(machine.listen)?;
+    let store = context.working_store().await?;
+    if let Some(namesake) = draft.namesake(&store).await? {
+        return attach(context, &store, &namesake.campaign.id, machine).await;
+    }
+    let builds = store.builds().await?;
+    let targets = locate(&*draft.options, &builds)?;
+    let station = Station::prepare(context, &store, draft.options.kind(), targets.clone(), machine).await?;
+    let submission = draft.submit(&context.engines, &store, builds, Venue::Local { targets }).await?;
+    station.drive(context, &store, &submission.campaign.id).await
 }
 
 impl Resume {
     pub(super) async fn run(self, context: &Context) -> Result<Exit> {
-        let store = patient(context.existing_store().await?);
-        let mut view = CampaignView::open(&store, &self.campaign).await?;
-        match (view.state(), &view.submission.venue) {
-            (State::Cancelled, _) => refuse!("{} was cancelled, which is for good", self.campaign),
-            (state, Venue::Cluster) if state != State::Finished => {
-                if state.has_ended() {
-                    Record::claim(&mut view.log, State::Queued).await?;
-                }
-                submit::hand_over(context, &store, &self.campaign, self.wait).await
+        resume(context, &self.campaign, self.wait, self.machine).await
+    }
+}
+
+pub(super) async fn resume(context: &Context, id: &str, wait: bool, machine: Machine) -> Result<Exit> {
+    context.globals.outlets.check(machine.listen)?;
+    let store = patient(context.existing_store().await?);
+    let mut view = CampaignView::open(&store, id).await?;
+    match (view.state(), &view.submission.venue) {
+        (State::Cancelled, _) => refuse!("{id} was cancelled, which is for good"),
+        (state, Venue::Cluster) if state != State::Finished => {
+            if state.has_ended() {
+                Record::claim(&mut view.log, State::Queued).await?;
             }
-            _ => attach(context, &store, &self.campaign, self.machine).await,
+            submit::hand_over(context, &store, id, wait).await
         }
+        _ => attach(context, &store, id, machine).await,
     }
 }
 
@@ -87,7 +97,8 @@ async fn attach(context: &Context, store: &Store, id: &str, machine: Machine) ->
     match (view.state(), view.submission.venue.clone()) {
         (State::Interrupted | State::Failed, Venue::Local { targets }) => {
             remark(format_args!("Resuming {id} with the settings that it was started with."));
-            let station = Station::prepare(context, &view.submission.campaign.kind, targets, machine).await?;
+            let station =
+                Station::prepare(context, store, &view.submission.campaign.kind, targets, machine).await?;
             station.drive(context, store, id).await
         }
         (state, _) => {
@@ -124,6 +135,7 @@ struct Station {
 impl Station {
     async fn prepare(
         context: &Context,
+        store: &Store,
         kind: &str,
         locations: BTreeMap<String, Location>,
         machine: Machine,
@@ -133,7 +145,7 @@ impl Station {
         let targets = blocking(move || Targets::inspect(&inspectors, locations, BuildPolicy::All)).await?;
         let work_dir = WorkDir::create(machine.work_dir.as_deref())?;
         let is_ready = watch::Sender::new(false);
-        http::listen(machine.listen, http::probes(is_ready.subscribe())).await?;
+        context.globals.outlets.listen(machine.listen, store, is_ready.subscribe()).await?;
         Ok(Self { engines, targets, slots: machine.jobs.unwrap_or_else(cores), work_dir, is_ready })
     }
 

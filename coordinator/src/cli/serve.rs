@@ -11,7 +11,6 @@ use tokio::sync::watch;
 use super::context::Context;
 use super::signals::Signals;
 use crate::cluster::Term;
-use crate::http;
 use crate::metrics::METRICS;
 use crate::scheduler::{self, Scope, Setup};
 
@@ -35,6 +34,7 @@ impl Serve {
             refuse!("--lease is at least 2s, since workers report once a second");
         }
         context.globals.nats.require()?;
+        context.globals.outlets.check(self.listen)?;
         let store = context.working_store().await?;
         let setup = Setup {
             engines: context.engines.clone(),
@@ -47,7 +47,7 @@ impl Serve {
         };
         // A coordinator that stands by is ready too: it can answer for the store, and take over.
         let (probe, is_ready) = (setup.post.clone(), watch::Sender::new(true));
-        http::listen(self.listen, http::probes(is_ready.subscribe())).await?;
+        context.globals.outlets.serve(self.listen, &setup.store, is_ready.subscribe()).await?;
         tokio::spawn(async move {
             loop {
                 is_ready.send_replace(probe.is_connected());

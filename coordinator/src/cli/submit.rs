@@ -6,7 +6,7 @@ use drover_common::refuse;
 use drover_common::store::Store;
 use drover_common::target::Build;
 
-use super::campaign::Wish;
+use super::campaign::{Draft, Wish};
 use super::context::{Context, remark};
 use super::{Exit, follow};
 use crate::cluster::ClusterStatus;
@@ -27,25 +27,28 @@ pub(super) struct Submit<K: Kinds> {
 
 impl<K: Kinds> Submit<K> {
     pub(super) async fn run(self, context: &Context) -> Result<Exit> {
-        let draft = self.wish.draft()?;
-        let store = context.working_store().await?;
-        let submission = match draft.namesake(&store).await? {
-            Some(namesake) => {
-                remark(format_args!("Attaching to {}, which keeps its own settings.", namesake.campaign.id));
-                namesake
-            }
-            None => {
-                let builds = store.builds().await?;
-                check_targets(&store, &*draft.options, &builds).await?;
-                draft.submit(&context.engines, &store, builds, Venue::Cluster).await?
-            }
-        };
-        let id = &submission.campaign.id;
-        if submission.venue != Venue::Cluster {
-            refuse!("{id} already names a campaign of `coord run`");
-        }
-        hand_over(context, &store, id, self.wait).await
+        start(context, self.wish.draft()?, self.wait).await
     }
+}
+
+pub(super) async fn start(context: &Context, draft: Draft, wait: bool) -> Result<Exit> {
+    let store = context.working_store().await?;
+    let submission = match draft.namesake(&store).await? {
+        Some(namesake) => {
+            remark(format_args!("Attaching to {}, which keeps its own settings.", namesake.campaign.id));
+            namesake
+        }
+        None => {
+            let builds = store.builds().await?;
+            check_targets(&store, &*draft.options, &builds).await?;
+            draft.submit(&context.engines, &store, builds, Venue::Cluster).await?
+        }
+    };
+    let id = &submission.campaign.id;
+    if submission.venue != Venue::Cluster {
+        refuse!("{id} already names a campaign of `coord run`");
+    }
+    hand_over(context, &store, id, wait).await
 }
 
 /// A name may be that of a worker which has yet to join, but a path on this machine is a mistake.

@@ -171,7 +171,7 @@ impl Active {
         match changes.map_err(Fault::from) {
             Ok(changes) => changes.into_iter().for_each(|change| match change {
                 Change::Reran { finding, target, result } => {
-                    self.pending.reruns.push(Rerun { finding, target, result })
+                    self.pending.reruns.push(Rerun { finding, target, result });
                 }
                 change => self.edit(Edit::Triaged(change), findings),
             }),
@@ -256,7 +256,7 @@ impl Active {
     pub(super) fn gauges(&self, findings: &Catalogue) -> CampaignGauges<'_> {
         let ready = self.units.iter().filter(|(_, unit)| unit.place() == Place::Ready);
         CampaignGauges {
-            id: &self.campaign().id,
+            submission: &self.submission,
             progress: &self.progress,
             findings: findings.list(Some(&self.campaign().id)).len(),
             ready: self.units.in_place(Place::Ready),
