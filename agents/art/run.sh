@@ -36,12 +36,20 @@ mkdir -p dexer target/harness
 cp "$here"/harness/*.sh target/harness
 javac -d dexer "$here"/harness/dexer/*.java || give_up "there is no javac"
 
+# add_earlier FOLDER EARLIER MAIN_CLASS BITS_CLASS     Renames a program that has to run before FOLDER's.
+add_earlier() {
+    mkdir -p "classes/$1" "target/$1"
+    cp "$here/$2/schedule" "target/$1/$3.schedule"
+    sed -E "s/class Test /class $3 /; s/(^|[^A-Za-z])Bits([ .(])/\\1$4\\2/g" "$here/$2/Test.java" > "$3.java"
+    javac -nowarn --release 8 -d "classes/$1" "$3.java" || give_up "$2 does not compile"
+}
+
 # build FOLDER EDIT...
 build() {
     folder=$1
     shift
     mkdir -p "classes/$folder" "target/$folder"
-    [ ! -f "$here/$folder/schedule" ] || cp "$here/$folder/schedule" "target/$folder"
+    [ ! -f "$here/$folder/schedule" ] || cp "$here/$folder/schedule" "target/$folder/Test.schedule"
     find "$here/$folder" -name '*.java' -exec javac -encoding UTF-8 -nowarn --release 8 -d "classes/$folder" {} + ||
         give_up "$folder does not compile"
     java -cp "dexer:$dexer" Dexer "classes/$folder" "$@" || give_up "$folder cannot be dexed"

@@ -10,15 +10,16 @@ import java.util.List;
  * Puts a few instructions in front of methods, to do two things for which ART has no flag.
  *
  * <p>The edit {@code interpret=CLASS.METHOD} adds an unlock that is never executed and has no lock. ART neither
- * compiles nor inlines a method whose locking it cannot verify.
+ * compiles nor inlines a method whose locking it cannot verify. The edit {@code scheduled} does the same to each
+ * program's {@code run}, which would otherwise inline the methods under test, and keep their own code from running.
  *
  * <p>The edit {@code osr} adds {@code while (drover.Jit.spins(id)) { }}, which holds a method's first call in the
  * interpreter until its code for on-stack replacement is ready.
  */
 final class Prologues {
     private static final List<String> SCAFFOLDING = Arrays.asList("run", "main", "hash", "<init>", "<clinit>");
-    /** aconst_null, ifnull +7, aconst_null, monitorexit, nop, nop. A switch's padding needs a multiple of four bytes. */
-    private static final byte[] BAD_UNLOCK = {0x01, (byte) 0xc6, 0, 7, 0x01, (byte) 0xc3, 0, 0};
+    /** A switch's padding needs a multiple of four. */
+    private static final int PROLOGUE_BYTES = 12;
     private static final int UTF8 = 1;
     private static final int LONG = 5;
     private static final int DOUBLE = 6;
@@ -38,7 +39,8 @@ final class Prologues {
 
     byte[] addTo(String className, byte[] original) throws IOException {
         boolean spins = edits.contains("osr") && !className.equals("Bits");
-        if (!spins && edits.stream().noneMatch(edit -> edit.startsWith("interpret=" + className + "."))) {
+        boolean hasRun = edits.contains("scheduled") && !className.contains("$");
+        if (!spins && !hasRun && edits.stream().noneMatch(edit -> edit.startsWith("interpret=" + className + "."))) {
             return original;
         }
         ByteArrayOutputStream edited = new ByteArrayOutputStream();
@@ -56,8 +58,8 @@ final class Prologues {
             copy(2);
             String name = texts[copyShort()];
             copy(2);
-            if (edits.contains("interpret=" + className + "." + name)) {
-                copyAttributes(BAD_UNLOCK);
+            if (hasRun && name.equals("run") || edits.contains("interpret=" + className + "." + name)) {
+                copyAttributes(badUnlock(hook));
             } else {
                 copyAttributes(spins && !SCAFFOLDING.contains(name) ? spin(hook) : null);
             }
@@ -66,9 +68,16 @@ final class Prologues {
         return edited.toByteArray();
     }
 
+    /** iconst_m1, invokestatic hook, ifeq +7, ldc_w the hook's class, monitorexit, nop. No dexer can see that it is dead. */
+    private static byte[] badUnlock(short hook) {
+        ByteBuffer code = ByteBuffer.allocate(PROLOGUE_BYTES).put((byte) 0x02).put((byte) 0xb8).putShort(hook);
+        code.put((byte) 0x99).putShort((short) 7).put((byte) 0x13).putShort((short) (hook - 2));
+        return code.put((byte) 0xc3).array();
+    }
+
     /** sipush id, invokestatic hook, ifne -6, and three nops. */
     private byte[] spin(short hook) {
-        ByteBuffer code = ByteBuffer.allocate(12).put((byte) 0x11).putShort(spinningMethods++);
+        ByteBuffer code = ByteBuffer.allocate(PROLOGUE_BYTES).put((byte) 0x11).putShort(spinningMethods++);
         return code.put((byte) 0xb8).putShort(hook).put((byte) 0x9a).putShort((short) -6).array();
     }
 

@@ -13,19 +13,18 @@ public final class Jit {
     private static final int SPINS = 40;
     private static final long POLL_NANOS = 400_000;
 
-    private static final byte[] SPUN = new byte[1 << 16];
+    private static final byte[] SPUN = new byte[1 << 15];
     /** The {@code stat} file of each compiler thread. */
     private static final List<RandomAccessFile> COMPILERS = findCompilers();
 
     private Jit() { }
 
-    /** Makes a method hot in its first call, and lets it go on once it is compiled. */
+    /** Makes a method hot in its first call, and lets it go on once it is compiled. A negative one never spins. */
     public static boolean spins(int method) throws IOException {
-        int index = method & 0xffff;
-        if (SPUN[index] > SPINS) {
+        if (method < 0 || SPUN[method] > SPINS) {
             return false;
         }
-        if (++SPUN[index] <= SPINS) {
+        if (++SPUN[method] <= SPINS) {
             return true;
         }
         awaitIdle();

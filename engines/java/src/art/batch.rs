@@ -39,6 +39,9 @@ impl Art {
                 stop,
             )?);
         }
+        if recipe.compiler.iter().any(|option| option == "--baseline") {
+            observations.iter_mut().for_each(|seen| seen.coverage.optimised.clear());
+        }
         Ok(observations)
     }
 

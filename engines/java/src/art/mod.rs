@@ -1,5 +1,6 @@
 //! Drives Android's runtime: a host build, or a device's through adb.
 
+mod alias;
 mod app;
 mod batch;
 mod crash;
@@ -20,6 +21,7 @@ use anyhow::Result;
 use drover_common::engine::Stop;
 use drover_common::target::{Description, Location};
 
+use self::alias::Alias;
 use self::dexer::Dexer;
 use self::machine::{Machine, SHORT_LIMIT, Tool};
 use self::passes::Passes;
@@ -198,7 +200,13 @@ impl Driver for Art {
     }
 
     fn run(&mut self, setup: &Setup, _: Warmth, batch: &[Subject], stop: &Stop) -> Result<Vec<Observation>> {
-        let mut recipe = Recipe::of(setup)?;
+        let mut recipe = Recipe::of(setup, batch.iter().all(|subject| subject.schedule.is_some()))?;
+        let aliases: Vec<_> = (0..batch.len()).map(|index| Alias::of(batch, index)).collect();
+        let renamed = batch
+            .iter()
+            .zip(&aliases)
+            .map(|(subject, alias)| alias.as_ref().map_or(*subject, |alias| alias.apply(subject)));
+        let batch = &renamed.collect::<Vec<_>>();
         let debug = recipe.vm.extract_if(.., |flag| flag == DEBUG_BUILD).count() > 0;
         if debug != self.machine.debug {
             self.machine = Machine::open(&self.location, debug, &self.work_dir, stop)?;

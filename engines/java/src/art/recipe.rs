@@ -63,13 +63,13 @@ pub(super) const PROFILE: &str = "profile";
 pub(super) const PASSES: &str = "passes";
 
 impl Recipe {
-    pub(super) fn of(setup: &Setup) -> Result<Self> {
+    pub(super) fn of(setup: &Setup, is_scheduled: bool) -> Result<Self> {
         let mut recipe = Self {
             mode: setup.mode,
             vm: Vec::new(),
             compiler: Vec::new(),
             skipped_passes: Vec::new(),
-            edits: Vec::new(),
+            edits: Vec::from_iter(is_scheduled.then(|| "scheduled".to_owned())),
             shaken: false,
             group_size: MAX_GROUP_SIZE,
             apk_runs: 3,

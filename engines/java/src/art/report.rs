@@ -56,7 +56,10 @@ impl Run {
     /// The whole run, as the doing of one program.
     pub(super) fn observe(&self) -> Result<Observation> {
         let Finished { ending, stdout, stderr, cost } = &self.finished;
-        let is_chatter = |line: &&str| line.split(' ').nth(1) == Some("I") || line.contains("-addr2line");
+        let is_chatter = |line: &&str| {
+            line.split(' ').nth(1) == Some("I")
+                || ["-addr2line", " lock verification "].iter().any(|text| line.contains(text))
+        };
         let log: String = stderr.split_inclusive('\n').filter(|line| !is_chatter(line)).collect();
         let mut output = stdout.clone();
         let ending = match *ending {

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use super::machine::{FIND_ART, Tool};
 use super::recipe::{PASSES, Recipe, Site};
 use super::support::{HARNESS, HARNESS_CLASS};
-use super::{dexer, report};
+use super::{alias, dexer, report};
 use crate::case::Test;
+use crate::print::BITS_CLASS;
 use crate::trial::MAIN_CLASS;
 use crate::vm::{Check, Mode, Setup, Step, TextFile};
 
@@ -20,14 +21,20 @@ pub(super) fn script(checks: &[Check], passes_without: impl Fn(&[String]) -> Str
     let mut build = Vec::new();
     let mut steps = Vec::new();
     for check in checks {
+        for (index, earlier) in history(check).iter().enumerate() {
+            let names = [MAIN_CLASS, BITS_CLASS].map(|class| alias::name(class, index));
+            build.push(format!("add_earlier {} {earlier} {}", check.folder, names.join(" ")));
+        }
         // The pack has no APK, so an app's two compilers are tried without one.
         let modes = |mode| if mode == Mode::Apk { vec![Mode::Jit, Mode::SpeedProfile] } else { vec![mode] };
         let tested = check
             .setups
             .iter()
             .flat_map(|setup| modes(setup.mode).into_iter().map(|mode| Setup { mode, ..setup.clone() }));
-        let recipes =
-            [check.reference.clone()].into_iter().chain(tested).filter_map(|setup| Recipe::of(&setup).ok());
+        let recipes = [check.reference.clone()]
+            .into_iter()
+            .chain(tested)
+            .filter_map(|setup| Recipe::of(&setup, !check.scheduled.is_empty()).ok());
         for (index, recipe) in recipes.enumerate() {
             if index == 1 {
                 build
@@ -59,6 +66,10 @@ pub(super) fn script(checks: &[Check], passes_without: impl Fn(&[String]) -> Str
     files
 }
 
+fn history(check: &Check) -> &[String] {
+    check.scheduled.split_last().map_or(&[], |(_, earlier)| earlier)
+}
+
 fn commands(check: &Check, recipe: &Recipe) -> Vec<String> {
     let [(here, _), (isa, _), (cpu_option, _)] = PLACEHOLDERS;
     let (folder, support) =
@@ -73,7 +84,13 @@ fn commands(check: &Check, recipe: &Recipe) -> Vec<String> {
         let program = match tool {
             Tool::Dex2oat => String::new(),
             Tool::Vm if check.scheduled.is_empty() => format!(" {MAIN_CLASS}"),
-            Tool::Vm => format!(" {HARNESS_CLASS} \"{MAIN_CLASS} $(cat {}/schedule)\"", check.folder),
+            Tool::Vm => {
+                let earlier = (0..history(check).len()).map(|index| alias::name(MAIN_CLASS, index));
+                let programs = earlier.chain([MAIN_CLASS.to_owned()]);
+                let programs =
+                    programs.map(|class| format!("\"{class} $(cat {}/{class}.schedule)\"", check.folder));
+                format!(" {HARNESS_CLASS} {}", programs.format(" "))
+            }
         };
         // The script can only count time on the clock, so it allows for a busy machine.
         format!("launch {} {tool} {}{program}", 4 * check.limit.as_secs().max(1), words.format(" "))
