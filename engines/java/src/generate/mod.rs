@@ -15,6 +15,8 @@ mod profile;
 mod shapes;
 mod statements;
 mod threads;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 use self::loops::OpenLoop;

@@ -61,14 +61,25 @@ const OPTIMISATIONS: [&str; 21] = [
 ];
 const INSTRUCTION_SETS: [&str; 3] = ["-XX:UseAVX=2", "-XX:UseAVX=0", "-XX:UseSVE=0"];
 
-/// The flags that a build has, with their default values. Only a debug build lists those for developers.
-pub(super) struct Flags(HashMap<String, String>);
+/// The flags that a build has. Only a debug build lists those for developers.
+pub(super) struct Flags(HashMap<String, Flag>);
+
+struct Flag {
+    default: String,
+    unlock: Option<&'static str>,
+}
 
 impl Flags {
     pub(super) fn of(jdk: &Jdk) -> Result<Self> {
         let table = jdk.run(&[UNLOCK[0], UNLOCK[1], "-XX:+PrintFlagsFinal", "-version"])?.stdout;
         let row = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [_, name, "=", value, ..] => Some((name.to_owned(), value.to_owned())),
+            [_, name, "=", value, ..] => {
+                let kind = ["diagnostic}", "experimental}"].iter().position(|kind| line.contains(kind));
+                Some((
+                    name.to_owned(),
+                    Flag { default: value.to_owned(), unlock: kind.map(|kind| UNLOCK[kind]) },
+                ))
+            }
             _ => None,
         };
         Ok(Self(table.lines().filter_map(row).collect()))
@@ -79,7 +90,15 @@ impl Flags {
     }
 
     fn level(&self, flag: &str) -> Option<i64> {
-        self.0.get(name(flag))?.parse().ok()
+        self.0.get(name(flag))?.default.parse().ok()
+    }
+
+    /// The setup's flags, unlocked only as far as this build needs.
+    pub(super) fn typed(&self, setup: &Setup) -> Vec<String> {
+        let needed: Vec<_> = setup.flags.iter().filter_map(|flag| self.0.get(name(flag))?.unlock).collect();
+        let mut flags = essential(setup);
+        flags.retain(|flag| !UNLOCK.contains(&&**flag) || needed.contains(&&**flag));
+        flags
     }
 
     pub(super) fn draw(&self, users: &[String], dice: &mut Dice) -> Vec<String> {
@@ -141,7 +160,7 @@ pub(super) fn name(flag: &str) -> &str {
     flag.split('=').next().unwrap_or(flag)
 }
 
-/// What a person would type: the setup's flags, unlocked if any may need it.
+/// The setup's flags, unlocked if any may need it on any build.
 pub(super) fn essential(setup: &Setup) -> Vec<String> {
     let unlock = UNLOCK.iter().filter(|_| setup.flags.iter().any(|flag| flag.starts_with("-XX:")));
     let unlock = unlock.filter(|unlock| !setup.flags.iter().any(|flag| flag == *unlock));

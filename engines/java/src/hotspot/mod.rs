@@ -121,7 +121,7 @@ impl Driver for HotSpot {
     }
 
     fn typed_flags(&self, tested: &Setup) -> Vec<String> {
-        flags::essential(tested)
+        self.flags.typed(tested)
     }
 
     fn log_name(&self) -> &'static str {

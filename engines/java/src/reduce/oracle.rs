@@ -17,6 +17,8 @@ use crate::vm::{Ending, Observation, Part, Setup, Warmth};
 
 /// What the VMs may cost in one search, after which the best so far stands.
 const BUDGET: Duration = Duration::from_secs(600);
+/// In bytes: a screenful.
+const SHORT_OUTPUT: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rigour {
@@ -120,13 +122,10 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
 
         let limit = self.accepted.as_ref().map_or(REFERENCE_LIMIT, |(_, reference)| patience(reference));
         let reference = self.run_reference(built, limit)?;
-        // A test that ends in an exception would still show the bug, but would puzzle its reader.
-        let ends_as_before = self.accepted.as_ref().map_or(
-            reference.ending == Ending::Finished || self.lower_tier.is_none(),
-            |(_, before)| {
-                before.ending == reference.ending && (before.exited_badly() || !reference.exited_badly())
-            },
-        );
+        let ends_as_before = match &self.accepted {
+            Some((_, before)) => is_as_plain(&reference, before),
+            None => reference.ending == Ending::Finished || self.lower_tier.is_none(),
+        };
         let fails = ends_as_before
             && verdict::judge(&reference.output, &tested).shows(&self.symptom)
             && (!may_differ || self.run_reference(built, limit)?.output == reference.output);
@@ -145,4 +144,11 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
         self.spent += reference.cost;
         Ok(reference)
     }
+}
+
+/// A test that ends in an exception, or prints inside its loop, would still show the bug but puzzle its reader.
+fn is_as_plain(now: &Observation, before: &Observation) -> bool {
+    now.ending == before.ending
+        && (before.exited_badly() || !now.exited_badly())
+        && now.output.len() <= before.output.len().max(SHORT_OUTPUT)
 }

@@ -100,14 +100,13 @@ mod tests {
             ("Other.java".to_owned(), "class Other { }".to_owned()),
         ];
         let mut fails = |source: &Source| {
-            Ok(source
-                .files()
-                .iter()
-                .any(|(_, text)| text.contains("class Test {") && text.contains("x >>> 7")))
+            Ok(source.files().iter().any(|(_, text)| {
+                text.contains("class Test {") && text.contains("x += ") && text.contains("x >>> 7")
+            }))
         };
         let shrunk = shrink_while(Source::of(&files), "main", &mut fails).unwrap().unwrap();
         let expected =
-            "class Test {\n    public static void main(String[] args) {\n        x >>> 7;\n    }\n}\n";
+            "class Test {\n    public static void main(String[] args) {\n        x += x >>> 7;\n    }\n}\n";
         assert_eq!(shrunk.files(), [("Test.java".to_owned(), expected.to_owned())]);
     }
 }
