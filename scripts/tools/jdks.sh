@@ -1,12 +1,12 @@
 #!/bin/bash
 # Installs the oldest and the newest JDK that Drover drives, and one on which the known bugs show, into jdks/VERSION.
 set -euo pipefail
+# shellcheck source=scripts/lib.sh
 . "$(dirname "$(readlink -f "$0")")/../lib.sh"
 
 for version in 11.0.1 17.0.3 25.0.2; do
     [ ! -e "$tools/jdks/$version" ] || continue
-    prefix=$tools/jdks/packages/$version
-    conda_install "$prefix" --no-deps "openjdk=$version"
-    launcher=$(readlink -f "$prefix/bin/java")
+    conda_install "jdks/packages/$version" --no-deps "openjdk=$version"
+    launcher=$(readlink -f "$tools/jdks/packages/$version/bin/java")
     ln -s "${launcher%/bin/java}" "$tools/jdks/$version"
 done
