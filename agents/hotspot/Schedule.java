@@ -12,6 +12,7 @@ import sun.hotspot.WhiteBox;
 
 /** Calls one program's {@code run} and moves its methods between tiers, step by step. */
 final class Schedule {
+    private static final int INTERPRETER = 0;
     private static final int C1 = 1;
     private static final int C2 = 4;
     private static final int NOT_OSR = -1;
@@ -111,10 +112,16 @@ final class Schedule {
             return;
         }
         int allowed = (int) Math.min(level, VM.getIntxVMFlag("TieredStopAtLevel"));
+        // Asked for C1, the VM would keep the code that it has. Dropping that also drops the code that inlined it,
+        // so all is dropped before anything is compiled.
         for (Executable method : methods.values()) {
-            if (allowed > 0 && VM.getMethodCompilationLevel0(method, false) != allowed) {
-                // Asked for a lower tier, the VM would keep the code that it has.
+            int current = VM.getMethodCompilationLevel0(method, false);
+            if (allowed != C2 && current != allowed && current != INTERPRETER) {
                 VM.deoptimizeMethod0(method, false);
+            }
+        }
+        for (Executable method : methods.values()) {
+            if (allowed != INTERPRETER && VM.getMethodCompilationLevel0(method, false) != allowed) {
                 VM.enqueueMethodForCompilation0(method, allowed, NOT_OSR);
             }
         }

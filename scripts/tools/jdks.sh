@@ -10,3 +10,6 @@ for version in 11.0.1 17.0.3 25.0.2; do
     launcher=$(readlink -f "$tools/jdks/packages/$version/bin/java")
     ln -s "${launcher%/bin/java}" "$tools/jdks/$version"
 done
+
+# Runs the regression tests that findings come with.
+apt_install jtreg7

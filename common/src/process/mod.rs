@@ -71,7 +71,11 @@ pub fn command_line(command: &Command) -> String {
 
 /// Words quoted for a shell, so that each stays one word and none is expanded.
 pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quote = |word: &str| shell_escape::unix::escape(word.into()).into_owned();
+    let quote = |word: &str| match shell_escape::unix::escape(word.replace(':', "_").into()) {
+        // The library also quotes for a colon, which means nothing to a shell and is in most flags of a VM.
+        plain if !plain.starts_with('\'') => word.to_owned(),
+        _ => shell_escape::unix::escape(word.into()).into_owned(),
+    };
     words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 

@@ -14,9 +14,9 @@ mod places;
 mod profile;
 mod shapes;
 mod statements;
-mod threads;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod weights;
 
 use self::loops::OpenLoop;

@@ -146,9 +146,12 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
     }
 }
 
-/// A test that ends in an exception, or prints inside its loop, would still show the bug but puzzle its reader.
+/// A test that ends in an exception, prints inside its loop or prints raw characters would still show the bug, but
+/// puzzle its reader.
 fn is_as_plain(now: &Observation, before: &Observation) -> bool {
+    let is_legible = |text: &str| text.bytes().all(|byte| byte.is_ascii_graphic() || b" \n".contains(&byte));
     now.ending == before.ending
         && (before.exited_badly() || !now.exited_badly())
+        && (is_legible(&now.output) || !is_legible(&before.output))
         && now.output.len() <= before.output.len().max(SHORT_OUTPUT)
 }

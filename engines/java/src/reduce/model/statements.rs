@@ -19,7 +19,9 @@ pub(super) fn unwrap(
 ) -> Result<bool> {
     let insides = |statement: &Stmt| {
         let blocks = statement.blocks();
-        (!blocks.is_empty()).then(|| blocks.into_iter().flatten().cloned().collect())
+        // The body may need its counter to be an index.
+        let start = if let Stmt::Loop(repeat) = statement { Some(repeat.start.clone().into()) } else { None };
+        (!blocks.is_empty()).then(|| start.into_iter().chain(blocks.into_iter().flatten().cloned()).collect())
     };
     replace(program, Stride::One, insides, keeps)
 }

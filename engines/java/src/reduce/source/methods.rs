@@ -79,7 +79,12 @@ pub(super) fn drop_results(source: &Source) -> Vec<Change> {
     methods(source).into_iter().filter_map(make_void).collect()
 }
 
+/// One method stays beside the entry. In the entry's own loop only on-stack replacement would reach the bug, which
+/// would then have other culprits than the same bug in any other program.
 pub(super) fn inline(source: &Source) -> Vec<Change> {
+    if source.all(&["method_declaration"]).len() <= 2 {
+        return Vec::new();
+    }
     let inline = |method: Method| {
         let statements = children(method.body);
         let result = statements

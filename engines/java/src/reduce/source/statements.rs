@@ -76,6 +76,10 @@ pub(super) fn unwrap(source: &Source) -> Vec<Change> {
             _ => continue,
         };
         changes.extend(branches.iter().map(|branch| vec![(node.byte_range(), inside(*branch))]));
+        if let (Some(start), [body]) = (source.field(node, "init"), &branches[..]) {
+            let once = format!("{{ {}; {} }}", start.trim_end_matches(';'), inside(*body));
+            changes.push(vec![(node.byte_range(), once)]);
+        }
         if let ("if_statement", [then, otherwise]) = (node.kind(), &branches[..]) {
             changes.push(vec![(then.end_byte()..otherwise.end_byte(), String::new())]);
         }
