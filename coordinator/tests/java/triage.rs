@@ -4,7 +4,7 @@ use serde_json::Value;
 use crate::{BUGGY, NEWEST, add_known_bug, blames, file, findings, jdk, known_bug, text};
 
 /// Gives a wrong result on every JDK. After a change to the generator, a short campaign finds another.
-const FAILING_SEED: u64 = 10034;
+const FAILING_SEED: u64 = 336;
 
 /// Triages what the arguments make fail, which must be one bug.
 fn only_finding(site: &Site, arguments: &str) -> Value {
@@ -31,7 +31,8 @@ fn a_compiler_crash_becomes_a_tarball_that_tells_a_bad_jdk_from_a_good_one() {
     elsewhere.shell("mkdir 'a folder' && tar -xf bug.tgz -C 'a folder' --strip-components 1").exits(0);
     for (version, status) in [(BUGGY, 1), (NEWEST, 0)] {
         elsewhere.shell(&format!("'a folder/run.sh' {}", jdk(version))).exits(status);
-        let jtreg = format!("JAVA_HOME={} jtreg -testjdk:{} suite/RegressionTest.java", jdk(BUGGY), jdk(version));
+        let jtreg =
+            format!("JAVA_HOME={} jtreg -testjdk:{} suite/RegressionTest.java", jdk(BUGGY), jdk(version));
         elsewhere
             .shell(&format!("cp -rT 'a folder/jtreg' suite && touch suite/TEST.ROOT && {jtreg}"))
             .exits(2 * status);

@@ -5,6 +5,7 @@ use drover_common::finding::{Finding, FindingId, Findings};
 use drover_common::outcome::Failure;
 use drover_common::unit::Work;
 use drover_common::wire::Payload;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Brief;
@@ -40,6 +41,14 @@ impl Brief {
         (&targets[index % targets.len()], modes[index / targets.len() % modes.len()])
     }
 
+    /// Only of a registered build is it known beforehand that it is another kind of VM.
+    fn may_run(&self, target: &str, suspect: &Suspect) -> bool {
+        self.campaign
+            .builds
+            .iter()
+            .all(|build| build.name != target || build.description.family == suspect.family)
+    }
+
     fn tests_per_column(&self) -> Option<u64> {
         let only_reruns = self.settings.rerun && self.campaign.limits.fuzz_for.is_none();
         self.settings.tests.or(only_reruns.then_some(0))
@@ -69,13 +78,17 @@ impl Fuzzing {
         let is_earlier = |finding: &&Finding| {
             finding.engine == KIND && finding.counts.keys().any(|id| *id != brief.campaign.id)
         };
-        let open = findings.all().filter(is_earlier).filter(|finding| done_on(finding) < targets.len());
-        let Some(finding) = open.min_by_key(|finding| &finding.id) else {
+        let mut open = findings.all().filter(is_earlier).sorted_by_key(|finding| &finding.id);
+        let next_target = |finding: &Finding| {
+            (done_on(finding)..targets.len())
+                .find(|&index| brief.may_run(&targets[index], &Suspect::of(finding)))
+        };
+        let Some((finding, index)) = open.find_map(|finding| Some((finding, next_target(finding)?))) else {
             self.has_rerun_all = true;
             return None;
         };
-        let target = &targets[done_on(finding)];
-        self.rerunning = Some((finding.id.clone(), done_on(finding) + 1));
+        let target = &targets[index];
+        self.rerunning = Some((finding.id.clone(), index + 1));
         self.reruns += 1;
         let failure = Failure {
             test: format!("rerun of {}", finding.id),

@@ -88,7 +88,7 @@ impl Batch<'_> {
                 Verdict::Pass => report.tally.tests += 1,
                 Verdict::Discard(cause) => report.tally.discard(cause),
                 Verdict::Fail(symptom) => {
-                    self.fail(rig, &setup, program, &history, (symptom, seen), &mut report)?
+                    self.fail(rig, &setup, program, &history, (symptom, seen), &mut report)?;
                 }
             }
             if vm_lives_on { history.push(*program) } else { history.clear() }

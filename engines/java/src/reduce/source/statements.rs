@@ -20,7 +20,7 @@ pub(super) fn at_depth(source: &Source, depth: usize) -> Vec<Change> {
         match holds_statements(node) {
             true if around == depth => found.extend(children(node)),
             is_holder => {
-                open.extend(children(node).into_iter().map(|child| (child, around + usize::from(is_holder))))
+                open.extend(children(node).into_iter().map(|child| (child, around + usize::from(is_holder))));
             }
         }
     }
