@@ -31,7 +31,10 @@ pub(crate) fn probes(is_ready: watch::Receiver<bool>) -> Router {
 pub(crate) async fn listen(address: Option<SocketAddr>, routes: Router) -> Result<()> {
     let Some(address) = address else { return Ok(()) };
     let refusal = |error| Fault::BadInput(format!("cannot listen on {address}: {error}"));
-    let listener = TcpListener::bind(address).await.map_err(refusal)?;
+    serve(TcpListener::bind(address).await.map_err(refusal)?, routes)
+}
+
+pub(crate) fn serve(listener: TcpListener, routes: Router) -> Result<()> {
     tracing::info!(target: "drover_http", "listening on http://{}", listener.local_addr()?);
     tokio::spawn(axum::serve(listener, routes).into_future());
     Ok(())

@@ -2,6 +2,7 @@
 
 mod backend;
 mod builds;
+mod inventory;
 mod log;
 mod records;
 
@@ -23,6 +24,7 @@ use crate::{refuse, wire};
 
 pub use backend::StoreAccess;
 pub use builds::StoredBuild;
+pub use inventory::Item;
 pub use log::{Log, Logged};
 pub use records::{BlockingBlobs, check_name};
 

@@ -11,13 +11,16 @@ mod follow;
 mod logs;
 mod mark;
 mod outlets;
+mod prune;
 mod pull;
+mod report;
 mod run;
 mod secrets;
 mod serve;
 mod signals;
 mod status;
 mod submit;
+mod weekly;
 mod worker;
 
 use std::process::ExitCode;
@@ -49,6 +52,8 @@ enum Command<K: Kinds> {
     Run(run::Run<K>),
     /// Hand a campaign to a cluster
     Submit(submit::Submit<K>),
+    /// Run this week's campaign on the newest build, and compare it with the last. --name names the series
+    Weekly(weekly::Weekly<K>),
     /// Show the campaigns and workers, or one campaign
     Status(status::Status),
     /// End a campaign for good
@@ -63,6 +68,8 @@ enum Command<K: Kinds> {
     Pull(pull::Pull),
     /// List the new, fixed and persisting findings of one campaign against another
     Compare(findings::Compare),
+    /// Write the pages of a campaign, or of the whole store, to a folder
+    Report(report::Report),
     /// Merge findings, split them, or mark them as known
     #[command(subcommand)]
     Mark(mark::Mark),
@@ -73,6 +80,10 @@ enum Command<K: Kinds> {
     Serve(serve::Serve),
     /// Work for a cluster
     Worker(worker::Work),
+    /// Delete old working files. Findings and builds stay whole
+    Prune(prune::Prune),
+    /// Send a test notification; --help lists the settings
+    Notify,
     /// Check that this machine can run campaigns
     Doctor(doctor::Doctor),
     #[command(flatten)]
@@ -124,6 +135,7 @@ impl<K: Kinds> Command<K> {
         match self {
             Self::Run(command) => return command.run(context).await,
             Self::Submit(command) => return command.run(context).await,
+            Self::Weekly(command) => return command.run(context).await,
             Self::Resume(command) => return command.run(context).await,
             Self::Doctor(command) => return command.run(context).await,
             Self::Status(command) => command.run(context).await?,
@@ -132,6 +144,9 @@ impl<K: Kinds> Command<K> {
             Self::Show(command) => command.run(context).await?,
             Self::Pull(command) => command.run(context).await?,
             Self::Compare(command) => command.run(context).await?,
+            Self::Report(command) => command.run(context).await?,
+            Self::Prune(command) => command.run(context).await?,
+            Self::Notify => outlets::try_out(context).await?,
             Self::Mark(command) => command.run(context).await?,
             Self::Builds(command) => command.run(context).await?,
             Self::Serve(command) => command.run(context).await?,

@@ -19,7 +19,7 @@ const LAST_COMMIT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(super) struct Serve {
-    /// Serve /metrics, /healthz and /readyz here, such as 127.0.0.1:9180
+    /// Serve the pages, /metrics, /healthz and /readyz here [default: 127.0.0.1:9180, or else a free port]
     #[arg(long, env = "DROVER_LISTEN", value_name = "ADDR")]
     listen: Option<SocketAddr>,
 
