@@ -1,0 +1,2 @@
+# What holds in each of Drover's namespaces.
+resources: [policies.yaml, members.yaml]

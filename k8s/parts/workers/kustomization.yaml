@@ -1,0 +1,2 @@
+# What jvm-workers and art-workers have in common.
+resources: [workers.yaml]
