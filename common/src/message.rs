@@ -3,7 +3,7 @@
 //! Any message may be lost, late or doubled. A worker's [`Presence`] lists all that it holds, and the
 //! coordinator repairs whatever differs from its own books.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,8 @@ pub enum Event {
 /// A worker's heartbeat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Presence {
+    /// Grows with each one, so that one which comes again late is known to be stale.
+    pub serial: u64,
     /// How many units it can run at once just now.
     pub slots: usize,
     pub draining: bool,
@@ -73,10 +75,12 @@ pub struct Presence {
 }
 
 /// What a worker has for one engine.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
     pub engine_version: u32,
     pub targets: BTreeMap<String, Description>,
+    /// The targets that a unit of this engine needs to itself.
+    pub exclusive: BTreeSet<String>,
 }
 
 /// Which registered builds a worker fetches and runs.

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use procfs::process::Process;
 use serde::{Deserialize, Serialize};
 
 /// An owner writes at least this often.
@@ -15,28 +16,34 @@ const PRESUMED_DEAD: Duration = Duration::from_secs(30);
 pub struct Owner {
     pub host: String,
     pub pid: i32,
-    /// Tells apart processes that had the same id, as in a restarted container.
-    nonce: u64,
+    /// The boot and the container in which `pid` means something. Hosts' names are not that unique.
+    pid_space: String,
+    /// Tells apart processes that had the same id.
+    started: Option<u64>,
+}
+
+/// `None` unless the process is running.
+fn start_time(pid: i32) -> Option<u64> {
+    let stat = Process::new(pid).ok()?.stat().ok()?;
+    (stat.state != 'Z').then_some(stat.starttime)
 }
 
 impl Owner {
     pub fn this_process() -> Self {
-        static THIS: LazyLock<Owner> = LazyLock::new(|| Owner {
-            host: drover_worker::host_name(),
-            pid: rustix::process::getpid().as_raw_pid(),
-            nonce: rand::random(),
+        static THIS: LazyLock<Owner> = LazyLock::new(|| {
+            let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+            let namespace = std::fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+            let pid = rustix::process::getpid().as_raw_pid();
+            let pid_space = format!("{} {}", boot.trim(), namespace.display());
+            Owner { host: drover_worker::host_name(), pid, pid_space, started: start_time(pid) }
         });
         THIS.clone()
     }
 
-    /// Whether it ran on this machine and does so no more. A wrong guess here or in
+    /// Whether it ran beside this process and does so no more. A wrong guess here or in
     /// [`Self::is_alive`] does no harm to the store, since logs fence their writers.
     pub fn has_exited(&self) -> bool {
-        let this = Self::this_process();
-        let is_gone = |pid| rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::SRCH);
-        let is_replaced = self.pid == this.pid && self.nonce != this.nonce;
-        self.host == this.host
-            && (is_replaced || rustix::process::Pid::from_raw(self.pid).is_none_or(is_gone))
+        self.pid_space == Self::this_process().pid_space && start_time(self.pid) != self.started
     }
 
     pub fn is_alive(&self, last_wrote: Timestamp) -> bool {

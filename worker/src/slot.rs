@@ -124,6 +124,8 @@ impl Bench {
         let kind = &campaign.kind;
         let resolved = work.targets.iter().map(|name| self.workshop.target(kind, name));
         let resolved = resolved.collect::<Result<Vec<_>>>()?;
+        let workshop = self.workshop.clone();
+        let _turn = workshop.targets.take_turn(kind, &work.targets);
         stop.check()?;
         // While one slot proves a target, the others start on it, but their reports wait for the proof.
         for each in &resolved {
@@ -144,6 +146,8 @@ impl Bench {
 
     fn probe(&mut self, kind: &str, target: &str) -> Result<Report> {
         let resolved = self.workshop.target(kind, target)?;
+        let workshop = self.workshop.clone();
+        let _turn = workshop.targets.take_turn(kind, &[target.to_owned()]);
         let mut is_proven = resolved.is_proven.blocking_lock();
         *is_proven = false;
         self.prove(kind, &resolved.target, &mut is_proven).map(|()| Report::default())

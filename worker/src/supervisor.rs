@@ -42,6 +42,7 @@ pub(crate) struct State {
     waiting: VecDeque<Job>,
     quarantine: Quarantine,
     draining: bool,
+    announcements: u64,
 }
 
 #[derive(Default)]
@@ -141,10 +142,12 @@ impl Supervisor {
         });
     }
 
-    fn announce(&self, state: &State) {
+    fn announce(&self, state: &mut State) {
+ state.announcements += 1;
         let count = |test: fn(&Seat) -> bool| state.slots.iter().filter(|seat| test(seat)).count();
         let (up, idle) = (count(|seat| seat.actor.is_some()), count(Seat::is_idle));
         let presence = Presence {
+ serial: state.announcements,
             slots: up - count(|seat| matches!(seat.job, Some(Job::Probe { .. }))),
             draining: state.draining,
             offers: self.workshop.targets.offers.clone(),

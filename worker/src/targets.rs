@@ -10,11 +10,18 @@ use drover_common::message::{BuildPolicy, Offer};
 use drover_common::store::Store;
 use drover_common::target::{Location, Target};
 use tokio::runtime::Handle;
+use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub struct Targets {
     locations: BTreeMap<String, Location>,
+    turns: BTreeMap<String, RwLock<()>>,
     pub(crate) offers: BTreeMap<String, Offer>,
     pub(crate) builds: BuildPolicy,
+}
+
+pub(crate) struct Turn<'a> {
+    _alone: Option<RwLockWriteGuard<'a, ()>>,
+    _shared: Option<RwLockReadGuard<'a, ()>>,
 }
 
 impl Targets {
@@ -28,15 +35,29 @@ impl Targets {
         for engine in &engines.0 {
             offers.insert(
                 engine.kind().to_owned(),
-                Offer { engine_version: engine.version(), targets: BTreeMap::new() },
+                Offer { engine_version: engine.version(), ..Offer::default() },
             );
         }
         for (name, location) in &locations {
             for (engine, description) in engines.inspect(location)? {
-                offers.get_mut(engine.kind()).expect("just made").targets.insert(name.clone(), description);
+                let offer = offers.get_mut(engine.kind()).expect("just made");
+offer.targets.insert(name.clone(), description);
+offer.exclusive.extend(engine.needs_alone(location).then(|| name.clone()));
             }
         }
-        Ok(Self { locations, offers, builds })
+        let turns = locations.keys().map(|name| (name.clone(), RwLock::new(()))).collect();
+        Ok(Self { locations, turns, offers, builds })
+    }
+
+    /// Blocks until a job of the engine `kind` may use these targets. The coordinator sends no units that
+    /// would wait here, but it knows nothing of probes, nor of units that are still being cancelled.
+    pub(crate) fn take_turn(&self, kind: &str, names: &[String]) -> Vec<Turn<'_>> {
+        let is_exclusive = |name| self.offers.get(kind).is_some_and(|offer| offer.exclusive.contains(name));
+        let wanted = self.turns.iter().filter(|(name, _)| names.contains(name));
+        wanted.map(|(name, turn)| (is_exclusive(name), turn)).map(|(is_alone, turn)| Turn {
+            _alone: is_alone.then(|| turn.blocking_write()),
+            _shared: (!is_alone).then(|| turn.blocking_read()),
+        }).collect()
     }
 
     /// Fetches a registered build on first use. Blocks.

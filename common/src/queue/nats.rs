@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use async_nats::jetstream::consumer::pull;
 use async_nats::jetstream::{self, stream};
-use async_nats::{ConnectOptions, Event, ServerAddr};
+use async_nats::{ConnectErrorKind, ConnectOptions, Event, ServerAddr};
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::BoxStream;
@@ -22,6 +22,8 @@ use crate::refuse;
 /// The store is the record, so old mail is worthless; this also empties the mailboxes of dead workers.
 const KEEP_FOR: Duration = Duration::from_secs(120);
 const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// For a server that was started at the same moment, and short enough for a mistyped address.
+const START_PATIENCE: Duration = Duration::from_secs(5);
 
 /// How to reach NATS.
 #[derive(Clone, clap::Args)]
@@ -109,7 +111,7 @@ impl NatsQueue {
         let (servers, options) = access.split().await?;
         let connections = Arc::new(watch::Sender::new(()));
         let reconnections = connections.clone();
-        let client = options
+        let options = options
             .name("drover")
             .ping_interval(Duration::from_secs(5))
             .reconnect_delay_callback(|attempts| RETRY_AFTER * attempts.min(4) as u32)
@@ -121,16 +123,17 @@ impl NatsQueue {
                     _ => {}
                 }
                 async {}
-            })
-            .connect(&servers)
-            .await
-            .map_err(|error| {
-                anyhow::anyhow!(
-                    "cannot connect to NATS at {}:{}: {error}",
-                    servers[0].host(),
-                    servers[0].port()
-                )
-            })?;
+            });
+        let (started, server) = (Instant::now(), format!("{}:{}", servers[0].host(), servers[0].port()));
+        let client = loop {
+            match options.clone().connect(&servers).await {
+                Ok(client) => break client,
+                Err(error) if error.kind() == ConnectErrorKind::Io && started.elapsed() < START_PATIENCE => {
+                    tokio::time::sleep(RETRY_AFTER).await;
+                }
+                Err(error) => bail!("cannot connect to NATS at {server}: {error}"),
+            }
+        };
         let mut jetstream = jetstream::new(client);
         jetstream.set_timeout(Duration::from_secs(2));
         let queue = Self { jetstream, cluster: cluster.to_owned(), ack_wait, connections };

@@ -77,13 +77,12 @@ impl Follower {
 }
 
 /// Follows a campaign that another process drives.
-pub(super) async fn to_the_end(context: &Context, store: &Store, id: &str) -> Result<Exit> {
+pub(super) async fn until_ended(store: &Store, id: &str) -> Result<CampaignView> {
     let mut follower = Follower::start(store, id).await?;
     while !follower.view.state().has_ended() {
         follower.refresh().await?;
     }
-    drop(follower);
-    conclude(context, store, id).await
+    Ok(follower.view)
 }
 
 /// Prints the summary of a campaign that has ended.

@@ -93,18 +93,21 @@ pub(super) async fn resume(context: &Context, id: &str, wait: bool, machine: Mac
 
 /// Goes on with a campaign if nobody else does, and else reports on it.
 async fn attach(context: &Context, store: &Store, id: &str, machine: Machine) -> Result<Exit> {
-    let view = CampaignView::open(store, id).await?;
-    match (view.state(), view.submission.venue.clone()) {
-        (State::Interrupted | State::Failed, Venue::Local { targets }) => {
+    let mut view = CampaignView::open(store, id).await?;
+    let mut is_ours = matches!(view.state(), State::Interrupted | State::Failed);
+    if !is_ours {
+        remark(format_args!("Attaching to {id} ({}).", view.state()));
+        view = follow::until_ended(store, id).await?;
+        // A process that was killed elsewhere is known to be dead only after a while.
+        is_ours = !view.progress().state.has_ended();
+    }
+    match view.submission.venue {
+        Venue::Local { targets } if is_ours => {
             remark(format_args!("Resuming {id} with the settings that it was started with."));
-            let station =
-                Station::prepare(context, store, &view.submission.campaign.kind, targets, machine).await?;
-            station.drive(context, store, id).await
+            let kind = &view.submission.campaign.kind;
+            Station::prepare(context, store, kind, targets, machine).await?.drive(context, store, id).await
         }
-        (state, _) => {
-            remark(format_args!("Attaching to {id} ({state})."));
-            follow::to_the_end(context, store, id).await
-        }
+        _ => follow::conclude(context, store, id).await,
     }
 }
 

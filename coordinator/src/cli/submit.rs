@@ -84,7 +84,8 @@ pub(super) async fn hand_over(context: &Context, store: &Store, id: &str, wait: 
         }
     }
     if wait {
-        return follow::to_the_end(context, store, id).await;
+        follow::until_ended(store, id).await?;
+return follow::conclude(context, store, id).await;
     }
     context.answer_with(&CampaignSummary::read(store, id).await?, id)?;
     Ok(Exit::Clean)

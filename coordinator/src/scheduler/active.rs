@@ -1,6 +1,6 @@
 //! A campaign that the scheduler drives: what becomes of its units, and how it ends.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,25 +13,16 @@ use drover_common::finding::{Change, OccurrenceId};
 use drover_common::message::Order;
 use drover_common::outcome::Report;
 use drover_common::store::Log;
-use drover_common::unit::{Lane, UnitId, Work};
+use drover_common::unit::{UnitId, Work};
 use tokio::sync::Mutex;
 
 use super::Errand;
 use super::lanes::Lanes;
-use super::roster::Roster;
+use super::retry::Troubles;
 use super::units::{Need, Place, Units};
 use crate::catalogue::{Catalogue, Edit};
 use crate::metrics::{CampaignGauges, METRICS};
-use crate::record::{Entry, Progress, Record, Rerun, SetAside, State};
-
-/// A unit is set aside once it has failed this often, each time in a slot that was then started afresh.
-const MAX_FAILURES: u32 = 3;
-/// A unit that was on two workers when they vanished gets a worker without other suspects. Two more
-/// deaths are then its own doing, where a bystander's would be a rare chance.
-pub(super) const SUSPECT_DEATHS: u32 = 2;
-const MAX_DEATHS: u32 = 4;
-/// After this many fuzz units are set aside with no result between them, more would fare no better.
-const MAX_SET_ASIDE_IN_A_ROW: u32 = 3;
+use crate::record::{Entry, Progress, Record, Rerun, State};
 
 pub(super) struct Active {
     pub(super) submission: Submission,
@@ -54,7 +45,11 @@ pub(super) struct Active {
     /// Since when no worker has been able to meet each need.
     pub(super) blocked: HashMap<Need, Instant>,
     pub(super) errands: Vec<Errand>,
-    set_aside_in_a_row: u32,
+    pub(super) troubles: Troubles,
+    /// What the CPUs have on which it saw failures. Another CPU may not show them.
+    pub(super) failing_features: BTreeSet<String>,
+    /// Triage that makes do with another CPU, since no worker has such a one.
+    pub(super) makes_do: HashSet<Need>,
 }
 
 impl Active {
@@ -78,7 +73,9 @@ impl Active {
             ending: None,
             folder_round: 0,
             blocked: HashMap::new(),
-            set_aside_in_a_row: 0,
+            troubles: Troubles::default(),
+failing_features: BTreeSet::new(),
+makes_do: HashSet::new(),
             planner,
             log: Arc::new(Mutex::new(log)),
         }
@@ -133,7 +130,7 @@ impl Active {
         METRICS.count_report(&engine, &work, &report);
         self.progress.tally.add(&report.tally);
         self.progress.units_done += 1;
-        self.set_aside_in_a_row = 0;
+        self.troubles.finished(number);
 
         let mut occurrences = Vec::new();
         for (index, failure) in (0..).zip(&report.failures) {
@@ -183,74 +180,6 @@ impl Active {
     fn edit(&mut self, edit: Edit, findings: &mut Catalogue) {
         findings.edit(&edit);
         self.pending.edits.push(edit);
-    }
-
-    /// Takes in that the worker which has the unit could not run it.
-    pub(super) fn failed(&mut self, number: u64, fault: Fault, roster: &Roster, findings: &mut Catalogue) {
-        let is_local = self.is_local();
-        let Some(unit) = self.units.get_mut(number) else { return };
-        unit.failures += u32::from(fault != Fault::Cancelled);
-        let (lane, failures) = (unit.work.lane, unit.failures);
-        match fault {
-            Fault::Cancelled => {}
-            Fault::BadInput(_) if lane == Lane::Fuzz => self.end(State::Failed, Some(fault)),
-            _ if is_local && fault.is_full_disk() => self.end(State::Failed, Some(fault)),
-            Fault::BadInput(why) => return self.set_aside(number, why, findings),
-            _ if failures >= MAX_FAILURES => return self.set_aside(number, fault.to_string(), findings),
-            _ => {
-                unit.avoid.extend(unit.worker.clone());
-                let (avoid, targets) = (unit.avoid.clone(), unit.work.targets.clone());
-                let mut others = roster.members.iter().filter(|(id, _)| !avoid.contains(id));
-                if !others.any(|(_, member)| self.can_run(member, &targets)) {
-                    self.units.get_mut(number).expect("just seen").avoid.clear();
-                }
-                METRICS.retries.with_label_values(&["fault"]).inc();
-                tracing::info!(unit = %self.unit_id(number), %fault, "a unit will be tried again");
-            }
-        }
-        self.units.move_to(number, Place::Ready);
-    }
-
-    /// Takes in that the unit's lease has ended with no word of it.
-    pub(super) fn lost(&mut self, number: u64, with_its_worker: bool) {
-        let Some(unit) = self.units.get_mut(number) else { return };
-        unit.deaths += u32::from(with_its_worker);
-        METRICS
-            .retries
-            .with_label_values(&[if with_its_worker { "worker_lost" } else { "message_lost" }])
-            .inc();
-        self.units.move_to(number, Place::Missing);
-        self.errands.push(Errand::LookFor(self.unit_id(number)));
-    }
-
-    pub(super) fn looked_for(&mut self, number: u64, report: Option<Report>, findings: &mut Catalogue) {
-        match (report, self.units.get(number).filter(|unit| unit.place() == Place::Missing)) {
-            (Some(report), _) => self.fold(number, report, findings),
-            (None, Some(unit)) if unit.deaths >= MAX_DEATHS => {
-                self.set_aside(number, format!("{} workers died while they ran it", unit.deaths), findings);
-            }
-            (None, Some(_)) => self.units.move_to(number, Place::Ready),
-            (None, None) => {}
-        }
-    }
-
-    fn set_aside(&mut self, number: u64, why: String, findings: &mut Catalogue) {
-        let Some(work) = self.units.get(number).map(|unit| unit.work.clone()) else { return };
-        if self.ending.is_some() {
-            return self.units.move_to(number, Place::Ready);
-        }
-        self.abandon(number, &why, findings);
-        self.note_set_aside(number, &work, why);
-    }
-
-    fn note_set_aside(&mut self, unit: u64, work: &Work, why: String) {
-        tracing::info!(unit = %self.unit_id(unit), why, "set a unit aside");
-        METRICS.set_aside.inc();
-        self.set_aside_in_a_row += u32::from(work.lane == Lane::Fuzz);
-        if self.set_aside_in_a_row >= MAX_SET_ASIDE_IN_A_ROW {
-            self.end(State::Failed, Some(Fault::Machinery(why.clone())));
-        }
-        self.pending.set_aside.push(SetAside { unit, lane: work.lane, stage: work.stage.clone(), why });
     }
 
     pub(super) fn gauges(&self, findings: &Catalogue) -> CampaignGauges<'_> {

@@ -1,14 +1,18 @@
 //! Decides which unit a free slot gets.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use drover_common::campaign::CampaignId;
+use drover_common::outcome::Report;
+use itertools::Itertools;
 use drover_common::message::{HEARTBEAT, Order};
 use drover_common::target::Description;
 use drover_common::unit::Lane;
 
-use super::active::{Active, SUSPECT_DEATHS};
+use super::active::Active;
 use super::roster::{Hold, Member};
-use super::units::Place;
+use super::units::{Need, Place};
 use super::{Errand, Scheduler};
 
 /// While fuzzing goes on, triage gets one slot in this many.
@@ -28,24 +32,28 @@ impl Scheduler {
             for (worker, member) in
                 self.roster.members.iter_mut().filter(|(_, member)| member.free_slots() > 0)
             {
-                let bids = self
-                    .campaigns
-                    .values_mut()
-                    .filter_map(|bidder| Some((bidder.next_for(worker, member)?, bidder)));
-                if let Some((number, campaign)) =
-                    bids.min_by(|(_, a), (_, b)| a.served().total_cmp(&b.served()))
-                {
-                    campaign.lease(number, worker, member, self.roster.clock);
-                    let work = campaign.units.get(number).expect("just leased").work.clone();
-                    campaign.errands.push(Errand::Send(
-                        worker.clone(),
-                        Order::Run { unit: campaign.unit_id(number), work },
-                    ));
-                    has_started_one = true;
-                }
+has_started_one |= fill_slot(&mut self.campaigns, worker, member, self.roster.clock);
             }
         }
     }
+}
+
+/// Returns false if no campaign has a unit for this worker.
+fn fill_slot(campaigns: &mut BTreeMap<CampaignId, Active>, worker: &String, member: &mut Member, now: Duration) -> bool {
+    // A campaign that waits to have a target alone keeps those behind it from sharing that for ever.
+    let mut reserved = Vec::new();
+    for campaign in campaigns.values_mut().sorted_by(|a, b| a.served().total_cmp(&b.served())) {
+        let Some(number) = campaign.next_for(worker, member, &reserved) else {
+            reserved.extend(campaign.wants_alone(member).cloned());
+            continue;
+        };
+        campaign.lease(number, worker, member, now);
+        let work = campaign.units.get(number).expect("just leased").work.clone();
+        let order = Order::Run { unit: campaign.unit_id(number), work };
+        campaign.errands.push(Errand::Send(worker.clone(), order));
+        return true;
+    }
+    false
 }
 
 impl Active {
@@ -67,22 +75,42 @@ impl Active {
         member.has_engine(self.campaign()) && !member.presence.draining && targets.iter().all(has)
     }
 
-    fn next_for(&self, worker: &String, member: &Member) -> Option<u64> {
+    pub(super) fn note_cpu(&mut self, member: &Member, report: &Report) {
+        let campaign = &self.submission.campaign;
+        let targets = report.failures.iter().filter_map(|failure| member.own_target(campaign, &failure.target));
+        self.failing_features.extend(targets.flat_map(|target| &target.cpu_features).cloned());
+    }
+
+    pub(super) fn has_failing_features(&self, member: &Member, targets: &[String]) -> bool {
+        let mut own = targets.iter().filter_map(|name| member.own_target(self.campaign(), name));
+        own.all(|target| target.cpu_features.is_superset(&self.failing_features))
+    }
+
+    /// What its ready units need, as far as this worker is the right one for them.
+    fn needs_met_by<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = (&'a Need, &'a BTreeSet<u64>)> {
+        self.units.ready().iter().filter(move |(need, _)| {
+            let is_in_turn = !self.is_over(need.lane) && (need.lane == Lane::Fuzz || self.has_room_for_triage());
+            let is_choice = need.lane == Lane::Fuzz || self.makes_do.contains(need) || self.has_failing_features(member, &need.targets);
+            self.ending.is_none() && is_in_turn && is_choice && self.can_run(member, &need.targets)
+        })
+    }
+
+    fn wants_alone<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a String> {
+        let targets = self.needs_met_by(member).flat_map(|(need, _)| &need.targets);
+        targets.filter(|target| member.needs_alone(&self.campaign().kind, target))
+    }
+
+    /// Triage first, and then the oldest.
+    fn next_for(&self, worker: &String, member: &Member, reserved: &[String]) -> Option<u64> {
+        let is_free = |target| !reserved.contains(target) && member.has_room(&self.campaign().kind, target);
         let fits = |number: &&u64| {
             let unit = self.units.get(**number).expect("a ready unit is open");
             let has_suspect = || member.holds().values().any(|hold| hold.is_suspect);
-            !(unit.avoid.contains(worker) || unit.deaths >= SUSPECT_DEATHS && has_suspect())
+            !(unit.avoids(worker) || unit.is_suspect() && has_suspect())
         };
-        let oldest = |lane| {
-            let ready =
-                self.units.ready().iter().filter(|(need, _)| need.lane == lane && !self.is_over(lane));
-            let runnable = ready.filter(|(need, _)| self.can_run(member, &need.targets));
-            runnable.filter_map(|(_, numbers)| numbers.iter().find(fits)).min().copied()
-        };
-        let next = || {
-            self.has_room_for_triage().then(|| oldest(Lane::Triage)).flatten().or_else(|| oldest(Lane::Fuzz))
-        };
-        self.ending.is_none().then(next).flatten()
+        let startable = self.needs_met_by(member).filter(|(need, _)| need.targets.iter().all(is_free));
+        let firsts = startable.filter_map(|(need, numbers)| Some((need.lane == Lane::Fuzz, *numbers.iter().find(fits)?)));
+        firsts.min().map(|(_, number)| number)
     }
 
     fn has_room_for_triage(&self) -> bool {
@@ -113,6 +141,7 @@ impl Active {
                 self.progress.pins.insert(name.clone(), target.clone());
             }
         }
-        member.hold(id, Hold { last_seen: now, has_slot: true, is_suspect: unit.deaths >= SUSPECT_DEATHS });
+        let (kind, targets) = (self.submission.campaign.kind.clone(), unit.work.targets.clone());
+member.hold(id, Hold { last_seen: now, has_slot: true, is_suspect: unit.is_suspect(), kind, targets });
     }
 }

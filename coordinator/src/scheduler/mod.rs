@@ -9,8 +9,10 @@ mod dispatch;
 mod intake;
 mod lanes;
 mod news;
+mod retry;
 mod roster;
 mod units;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -38,11 +38,13 @@ impl Scheduler {
             }
             // Welcome even from a worker that has lost its lease, since it is the store's one result.
             Event::Stored { unit, report } => {
+                let mut campaign = self.campaigns.get_mut(&unit.campaign);
                 if let Some(member) = member {
                     member.release(&unit);
                     member.units_done += 1;
+                    campaign.iter_mut().for_each(|campaign| campaign.note_cpu(member, &report));
                 }
-                if let Some(campaign) = self.campaigns.get_mut(&unit.campaign) {
+                if let Some(campaign) = campaign {
                     campaign.fold(unit.number, report, &mut self.books.view);
                 }
             }
@@ -68,13 +70,16 @@ impl Scheduler {
             tracing::info!(worker, slots = presence.slots, "a worker has joined");
         }
         let member = self.roster.members.entry(worker.clone()).or_default();
+        if presence.serial < member.presence.serial {
+ return;
+}
         let held = std::mem::take(&mut presence.held);
         (member.presence, member.last_seen) = (presence, now);
 
         let mut orders = Vec::new();
         for unit in held {
             if !member.renew(&unit, now) {
-                member.hold(unit.clone(), Hold { last_seen: now, has_slot: true, is_suspect: false });
+                member.hold(unit.clone(), Hold { last_seen: now, has_slot: true, ..Hold::default() });
             }
             let campaign =
                 self.campaigns.get_mut(&unit.campaign).filter(|campaign| campaign.ending.is_none());
@@ -104,14 +109,13 @@ impl Scheduler {
     fn dismiss(&mut self, worker: &WorkerId, has_died: bool) {
         let Some(member) = self.roster.members.remove(worker) else { return };
         self.lose(&member.holds().keys().cloned().collect_vec(), worker, has_died);
-        self.campaigns.values_mut().for_each(|campaign| campaign.units.forgive_workers());
     }
 
     fn lose(&mut self, units: &[UnitId], worker: &str, with_the_worker: bool) {
-        for unit in units {
-            if let Some(campaign) = self.campaign_leasing(unit, worker) {
-                campaign.lost(unit.number, with_the_worker);
-            }
+        for (id, campaign) in &mut self.campaigns {
+            let numbers = units.iter().filter(|unit| unit.campaign == *id).map(|unit| unit.number);
+            let is_leased = |number: &u64| campaign.units.get(*number).is_some_and(|unit| unit.is_with(worker));
+            campaign.lost(numbers.filter(is_leased).collect(), with_the_worker);
         }
     }
 }

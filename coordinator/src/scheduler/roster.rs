@@ -27,11 +27,14 @@ pub(super) struct Member {
     pub(super) units_done: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Hold {
     /// When the unit was sent, or last named in a heartbeat.
     pub(super) last_seen: Duration,
     pub(super) has_slot: bool,
     pub(super) is_suspect: bool,
+    pub(super) kind: String,
+    pub(super) targets: Vec<String>,
 }
 
 impl Roster {
@@ -77,11 +80,16 @@ impl Member {
 
     /// What the target `name` would be for this campaign, if this worker can offer it.
     pub(super) fn target<'a>(&'a self, campaign: &'a Campaign, name: &str) -> Option<&'a Description> {
-        let Presence { offers, builds, quarantined, .. } = &self.presence;
+        let Presence { builds, quarantined, .. } = &self.presence;
         let build =
             || campaign.builds.iter().find(|build| build.name == name && builds.allows(&build.branch));
-        let own = offers.get(&campaign.kind)?.targets.get(name);
+        let own = self.own_target(campaign, name);
         own.or_else(|| Some(&build()?.description)).filter(|_| !quarantined.contains_key(name))
+    }
+
+    /// One that it was started with, and has described as it runs there.
+    pub(super) fn own_target(&self, campaign: &Campaign, name: &str) -> Option<&Description> {
+        self.presence.offers.get(&campaign.kind)?.targets.get(name)
     }
 
     pub(super) fn has_engine(&self, campaign: &Campaign) -> bool {
@@ -89,6 +97,19 @@ impl Member {
             .offers
             .get(&campaign.kind)
             .is_some_and(|offer| offer.engine_version == campaign.engine_version)
+    }
+
+    pub(super) fn needs_alone(&self, kind: &str, target: &str) -> bool {
+        self.presence.offers.get(kind).is_some_and(|offer| offer.exclusive.contains(target))
+    }
+
+    /// Whether a unit of this kind could start on the target beside those that are running.
+    pub(super) fn has_room(&self, kind: &str, target: &String) -> bool {
+        let kinds = self.presence.offers.keys();
+        let is_in_use_by = |user: &String| {
+            self.holds.values().any(|hold| hold.has_slot && hold.kind == *user && hold.targets.contains(target))
+        };
+        !kinds.filter(|user| self.needs_alone(kind, target) || self.needs_alone(user, target)).any(is_in_use_by)
     }
 
     pub(super) fn hold(&mut self, unit: UnitId, hold: Hold) {

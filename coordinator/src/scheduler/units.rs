@@ -29,7 +29,7 @@ pub(super) struct Unit {
     /// How many workers vanished while they had it.
     pub(super) deaths: u32,
     /// Workers on which it failed, while there are others to try.
-    pub(super) avoid: Vec<WorkerId>,
+    pub(super) failed_on: Vec<WorkerId>,
 }
 
 impl Unit {
@@ -66,7 +66,7 @@ impl Units {
             worker: None,
             failures: 0,
             deaths: 0,
-            avoid: Vec::new(),
+            failed_on: Vec::new(),
         };
         self.enter(number, unit);
     }
@@ -106,10 +106,6 @@ impl Units {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (u64, &Unit)> {
         self.all.iter().map(|(number, unit)| (*number, unit))
-    }
-
-    pub(super) fn forgive_workers(&mut self) {
-        self.all.values_mut().for_each(|unit| unit.avoid.clear());
     }
 
     pub(super) fn ready(&self) -> &HashMap<Need, BTreeSet<u64>> {

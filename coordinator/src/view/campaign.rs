@@ -30,6 +30,8 @@ pub struct CampaignSummary {
     pub fault: Option<Fault>,
     pub on_cluster: bool,
     pub priority: u32,
+    /// On a cluster, the version that each target has had since its first unit.
+    pub versions: BTreeMap<String, String>,
     pub created: Timestamp,
     pub tests: u64,
     pub total_tests: Option<u64>,
@@ -77,6 +79,7 @@ impl CampaignSummary {
             fault: progress.fault.clone(),
             on_cluster: submission.venue == Venue::Cluster,
             priority: submission.priority,
+ versions: progress.pins.iter().map(|(name, pin)| (name.clone(), pin.version.clone())).collect(),
             created: submission.created,
             tests: progress.tally.tests,
             total_tests: progress.total_tests,
@@ -138,7 +141,9 @@ impl CampaignSummary {
                 .iter()
                 .map(|(name, count)| [name.replace('_', " "), HumanCount(*count).to_string()]),
         );
+        let versions = self.versions.iter().map(|(name, version)| format!("{name} ({version})")).join(", ");
         let occasional = [
+ ("on", (!versions.is_empty()).then_some(versions)),
             ("running", (!self.running.is_empty()).then(|| listed(&self.running))),
             ("time left", self.seconds_left.map(time)),
             ("waiting for", self.waiting_for.clone()),
