@@ -33,3 +33,11 @@ conda_install() {
     micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" > /dev/null
     echo "$*" > "$folder/.packages"
 }
+
+# build_release PROGRAM: builds `coord` or `drill`, and prints its path.
+build_release() {
+    local root
+    root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/..")
+    "$root/scripts/tools/rust.sh" >&2 && (cd "$root" && cargo build --locked --release --workspace --bin "$1") &&
+        echo "${CARGO_TARGET_DIR:-$root/target}/release/$1"
+}
