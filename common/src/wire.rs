@@ -27,3 +27,31 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(rmp_serde::from_slice(bytes)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::blob::Digest;
+
+    #[test]
+    fn reordered_fields_keep_their_values() {
+        #[derive(Serialize)]
+        struct Before {
+            failed: u32,
+            of: u32,
+        }
+        #[derive(Deserialize)]
+        struct After {
+            of: u32,
+            failed: u32,
+        }
+        let After { failed, of } = decode(&encode(&Before { failed: 1, of: 5 })).unwrap();
+        assert_eq!((failed, of), (1, 5));
+    }
+
+    #[test]
+    fn bytes_are_not_encoded_as_numbers() {
+        assert_eq!(encode(&Payload(vec![255; 100])).len(), 102);
+        assert_eq!(encode(&Digest::of("")).len(), 34);
+    }
+}

@@ -249,7 +249,8 @@ impl CampaignView {
 
     /// Of the fuzzing or, after it, of the triage, where that can be known.
     pub fn time_left(&self) -> Option<Duration> {
-        let progress = Some(self.progress()).filter(|_| !self.state().has_ended())?;
+        let progress =
+            Some(self.progress()).filter(|so_far| !self.state().has_ended() && !so_far.elapsed.is_zero())?;
         if let Some(fuzzed_for) = progress.fuzzed_for {
             return Some(
                 (fuzzed_for + self.submission.campaign.limits.triage_for?).saturating_sub(progress.elapsed),

@@ -28,6 +28,9 @@ use crate::supervisor::{Message, Supervisor};
 pub use crate::targets::Targets;
 pub use crate::work_dir::WorkDir;
 
+#[cfg(panic = "abort")]
+compile_error!("a slot that panics is started again, which needs panic = \"unwind\"");
+
 /// How long cancelled units, and then the last messages, are waited for.
 const LAST_WORDS: Duration = Duration::from_secs(3);
 

@@ -143,11 +143,11 @@ impl Supervisor {
     }
 
     fn announce(&self, state: &mut State) {
- state.announcements += 1;
+        state.announcements += 1;
         let count = |test: fn(&Seat) -> bool| state.slots.iter().filter(|seat| test(seat)).count();
         let (up, idle) = (count(|seat| seat.actor.is_some()), count(Seat::is_idle));
         let presence = Presence {
- serial: state.announcements,
+            serial: state.announcements,
             slots: up - count(|seat| matches!(seat.job, Some(Job::Probe { .. }))),
             draining: state.draining,
             offers: self.workshop.targets.offers.clone(),

@@ -41,8 +41,8 @@ impl Targets {
         for (name, location) in &locations {
             for (engine, description) in engines.inspect(location)? {
                 let offer = offers.get_mut(engine.kind()).expect("just made");
-offer.targets.insert(name.clone(), description);
-offer.exclusive.extend(engine.needs_alone(location).then(|| name.clone()));
+                offer.targets.insert(name.clone(), description);
+                offer.exclusive.extend(engine.needs_alone(location).then(|| name.clone()));
             }
         }
         let turns = locations.keys().map(|name| (name.clone(), RwLock::new(()))).collect();
@@ -54,10 +54,13 @@ offer.exclusive.extend(engine.needs_alone(location).then(|| name.clone()));
     pub(crate) fn take_turn(&self, kind: &str, names: &[String]) -> Vec<Turn<'_>> {
         let is_exclusive = |name| self.offers.get(kind).is_some_and(|offer| offer.exclusive.contains(name));
         let wanted = self.turns.iter().filter(|(name, _)| names.contains(name));
-        wanted.map(|(name, turn)| (is_exclusive(name), turn)).map(|(is_alone, turn)| Turn {
-            _alone: is_alone.then(|| turn.blocking_write()),
-            _shared: (!is_alone).then(|| turn.blocking_read()),
-        }).collect()
+        wanted
+            .map(|(name, turn)| (is_exclusive(name), turn))
+            .map(|(is_alone, turn)| Turn {
+                _alone: is_alone.then(|| turn.blocking_write()),
+                _shared: (!is_alone).then(|| turn.blocking_read()),
+            })
+            .collect()
     }
 
     /// Fetches a registered build on first use. Blocks.

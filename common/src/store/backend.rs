@@ -133,3 +133,45 @@ pub(super) fn connect(access: &StoreAccess) -> Result<Store> {
     let address = access.address.trim_end_matches('/').into();
     Ok(Store::new(PrefixStore::new(bucket, prefix), address, None))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// [`connect`] sends no request.
+    fn refusal(address: &str, environment: &[(&str, &str)]) -> Option<String> {
+        let environment =
+            environment.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        connect(&StoreAccess { environment, ..StoreAccess::at(address) }).err().map(|error| error.to_string())
+    }
+
+    #[test]
+    fn no_cloud_falls_back_on_the_machines_credentials() {
+        for address in ["s3://bucket/a", "gs://bucket/a", "az://container/a"] {
+            let environment = [("AZURE_STORAGE_ACCOUNT_NAME", "me"), ("AWS_ACCESS_KEY_ID", "")];
+            assert!(refusal(address, &environment).unwrap().contains("--instance-credentials"), "{address}");
+        }
+    }
+
+    #[test]
+    fn keys_in_the_environment_are_enough() {
+        let azure = [("AZURE_STORAGE_ACCOUNT_NAME", "me"), ("AZURE_STORAGE_ACCOUNT_KEY", "a2V5")];
+        assert_eq!(refusal("az://container/a", &azure), None);
+        let account =
+            r#"{"private_key": "", "private_key_id": "", "client_email": "", "disable_oauth": true}"#;
+        assert_eq!(refusal("gs://bucket/a", &[("GOOGLE_SERVICE_ACCOUNT_KEY", account)]), None);
+    }
+
+    #[test]
+    fn options_in_a_url_are_not_silently_ignored() {
+        assert!(refusal("s3://bucket?region=x", &[]).unwrap().contains("in the environment"));
+        assert_eq!(refusal("ftp://host/store", &[]).unwrap(), SCHEMES);
+    }
+
+    #[test]
+    fn a_folder_is_synced() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = connect(&StoreAccess::at(format!("file://{}", folder.path().display()))).unwrap();
+        assert!(format!("{:?}", store.objects).contains("fsync: true"));
+    }
+}

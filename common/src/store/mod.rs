@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::path::Path as Key;
@@ -209,7 +209,8 @@ impl Store {
                     pause = LONGEST_PAUSE.min(pause * 2);
                 }
                 // The library's messages already hold their causes, which a chain would repeat.
-                Err(error) => anyhow::bail!("cannot {operation} the store {self}: {error}"),
+                Err(Error::Generic { source, .. }) => bail!("cannot {operation} the store {self}: {source}"),
+                Err(error) => bail!("cannot {operation} the store {self}: {error}"),
                 Ok(answer) => {
                     self.is_away.store(false, Ordering::Relaxed);
                     return Ok(answer);

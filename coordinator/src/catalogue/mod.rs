@@ -1,6 +1,8 @@
 //! Every finding of a store: the state of one log, to which any process may append.
 
 mod edit;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

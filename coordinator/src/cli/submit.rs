@@ -85,7 +85,7 @@ pub(super) async fn hand_over(context: &Context, store: &Store, id: &str, wait: 
     }
     if wait {
         follow::until_ended(store, id).await?;
-return follow::conclude(context, store, id).await;
+        return follow::conclude(context, store, id).await;
     }
     context.answer_with(&CampaignSummary::read(store, id).await?, id)?;
     Ok(Exit::Clean)

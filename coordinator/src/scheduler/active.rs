@@ -74,8 +74,8 @@ impl Active {
             folder_round: 0,
             blocked: HashMap::new(),
             troubles: Troubles::default(),
-failing_features: BTreeSet::new(),
-makes_do: HashSet::new(),
+            failing_features: BTreeSet::new(),
+            makes_do: HashSet::new(),
             planner,
             log: Arc::new(Mutex::new(log)),
         }

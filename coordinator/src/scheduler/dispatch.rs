@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use drover_common::campaign::CampaignId;
-use drover_common::outcome::Report;
-use itertools::Itertools;
 use drover_common::message::{HEARTBEAT, Order};
+use drover_common::outcome::Report;
 use drover_common::target::Description;
 use drover_common::unit::Lane;
+use itertools::Itertools;
 
 use super::active::Active;
 use super::roster::{Hold, Member};
@@ -32,14 +32,19 @@ impl Scheduler {
             for (worker, member) in
                 self.roster.members.iter_mut().filter(|(_, member)| member.free_slots() > 0)
             {
-has_started_one |= fill_slot(&mut self.campaigns, worker, member, self.roster.clock);
+                has_started_one |= fill_slot(&mut self.campaigns, worker, member, self.roster.clock);
             }
         }
     }
 }
 
 /// Returns false if no campaign has a unit for this worker.
-fn fill_slot(campaigns: &mut BTreeMap<CampaignId, Active>, worker: &String, member: &mut Member, now: Duration) -> bool {
+fn fill_slot(
+    campaigns: &mut BTreeMap<CampaignId, Active>,
+    worker: &String,
+    member: &mut Member,
+    now: Duration,
+) -> bool {
     // A campaign that waits to have a target alone keeps those behind it from sharing that for ever.
     let mut reserved = Vec::new();
     for campaign in campaigns.values_mut().sorted_by(|a, b| a.served().total_cmp(&b.served())) {
@@ -77,7 +82,8 @@ impl Active {
 
     pub(super) fn note_cpu(&mut self, member: &Member, report: &Report) {
         let campaign = &self.submission.campaign;
-        let targets = report.failures.iter().filter_map(|failure| member.own_target(campaign, &failure.target));
+        let targets =
+            report.failures.iter().filter_map(|failure| member.own_target(campaign, &failure.target));
         self.failing_features.extend(targets.flat_map(|target| &target.cpu_features).cloned());
     }
 
@@ -89,8 +95,11 @@ impl Active {
     /// What its ready units need, as far as this worker is the right one for them.
     fn needs_met_by<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = (&'a Need, &'a BTreeSet<u64>)> {
         self.units.ready().iter().filter(move |(need, _)| {
-            let is_in_turn = !self.is_over(need.lane) && (need.lane == Lane::Fuzz || self.has_room_for_triage());
-            let is_choice = need.lane == Lane::Fuzz || self.makes_do.contains(need) || self.has_failing_features(member, &need.targets);
+            let is_in_turn =
+                !self.is_over(need.lane) && (need.lane == Lane::Fuzz || self.has_room_for_triage());
+            let is_choice = need.lane == Lane::Fuzz
+                || self.makes_do.contains(need)
+                || self.has_failing_features(member, &need.targets);
             self.ending.is_none() && is_in_turn && is_choice && self.can_run(member, &need.targets)
         })
     }
@@ -109,7 +118,8 @@ impl Active {
             !(unit.avoids(worker) || unit.is_suspect() && has_suspect())
         };
         let startable = self.needs_met_by(member).filter(|(need, _)| need.targets.iter().all(is_free));
-        let firsts = startable.filter_map(|(need, numbers)| Some((need.lane == Lane::Fuzz, *numbers.iter().find(fits)?)));
+        let firsts = startable
+            .filter_map(|(need, numbers)| Some((need.lane == Lane::Fuzz, *numbers.iter().find(fits)?)));
         firsts.min().map(|(_, number)| number)
     }
 
@@ -142,6 +152,7 @@ impl Active {
             }
         }
         let (kind, targets) = (self.submission.campaign.kind.clone(), unit.work.targets.clone());
-member.hold(id, Hold { last_seen: now, has_slot: true, is_suspect: unit.is_suspect(), kind, targets });
+        member
+            .hold(id, Hold { last_seen: now, has_slot: true, is_suspect: unit.is_suspect(), kind, targets });
     }
 }

@@ -71,8 +71,8 @@ impl Scheduler {
         }
         let member = self.roster.members.entry(worker.clone()).or_default();
         if presence.serial < member.presence.serial {
- return;
-}
+            return;
+        }
         let held = std::mem::take(&mut presence.held);
         (member.presence, member.last_seen) = (presence, now);
 
@@ -114,7 +114,8 @@ impl Scheduler {
     fn lose(&mut self, units: &[UnitId], worker: &str, with_the_worker: bool) {
         for (id, campaign) in &mut self.campaigns {
             let numbers = units.iter().filter(|unit| unit.campaign == *id).map(|unit| unit.number);
-            let is_leased = |number: &u64| campaign.units.get(*number).is_some_and(|unit| unit.is_with(worker));
+            let is_leased =
+                |number: &u64| campaign.units.get(*number).is_some_and(|unit| unit.is_with(worker));
             campaign.lost(numbers.filter(is_leased).collect(), with_the_worker);
         }
     }

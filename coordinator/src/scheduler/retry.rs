@@ -100,7 +100,8 @@ impl Active {
         let failed_on: Vec<_> = unit.failed_on.iter().chain(&unit.worker).cloned().collect();
         let mut others = roster.members.iter().filter(|(id, _)| !failed_on.contains(id));
         let has_others = others.any(|(_, member)| self.can_run(member, &unit.work.targets));
-        self.units.get_mut(number).expect("just seen").failed_on = if has_others { failed_on } else { Vec::new() };
+        self.units.get_mut(number).expect("just seen").failed_on =
+            if has_others { failed_on } else { Vec::new() };
     }
 
     /// Takes in that these units' leases on one worker have ended with no word of them.

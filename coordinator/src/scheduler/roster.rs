@@ -107,9 +107,13 @@ impl Member {
     pub(super) fn has_room(&self, kind: &str, target: &String) -> bool {
         let kinds = self.presence.offers.keys();
         let is_in_use_by = |user: &String| {
-            self.holds.values().any(|hold| hold.has_slot && hold.kind == *user && hold.targets.contains(target))
+            self.holds
+                .values()
+                .any(|hold| hold.has_slot && hold.kind == *user && hold.targets.contains(target))
         };
-        !kinds.filter(|user| self.needs_alone(kind, target) || self.needs_alone(user, target)).any(is_in_use_by)
+        !kinds
+            .filter(|user| self.needs_alone(kind, target) || self.needs_alone(user, target))
+            .any(is_in_use_by)
     }
 
     pub(super) fn hold(&mut self, unit: UnitId, hold: Hold) {

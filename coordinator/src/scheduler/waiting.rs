@@ -30,7 +30,8 @@ impl Active {
         };
         self.makes_do = self.units.ready().keys().filter(has_no_choice).cloned().collect();
 
-        let mut reasons = Vec::from_iter(self.troubles.full_disk.iter().map(|id| format!("room on the disk of {id}")));
+        let mut reasons =
+            Vec::from_iter(self.troubles.full_disk.iter().map(|id| format!("room on the disk of {id}")));
         for (need, since) in self.blocked.clone() {
             let (wanted, broken) = self.explain(&need, roster);
             let is_hopeless =
@@ -57,14 +58,18 @@ impl Active {
             }
         }
         if reasons.is_empty() && self.units.in_place(Place::Running) == 0 && self.is_kept_waiting() {
-            reasons.push(if roster.free_slots() == 0 { "a free slot" } else { "its turn on a busy target" }.to_owned());
+            reasons.push(
+                if roster.free_slots() == 0 { "a free slot" } else { "its turn on a busy target" }.to_owned(),
+            );
         }
         self.progress.waiting =
             (!reasons.is_empty()).then(|| reasons.into_iter().sorted().dedup().join("; "));
     }
 
     fn is_kept_waiting(&self) -> bool {
-        self.units.iter().any(|(_, unit)| unit.place() == Place::Ready && unit.since.elapsed() > 2 * HEARTBEAT)
+        self.units
+            .iter()
+            .any(|(_, unit)| unit.place() == Place::Ready && unit.since.elapsed() > 2 * HEARTBEAT)
     }
 
     /// The kind of worker that would meet a need, and the fault of a target that would but for its quarantine.

@@ -79,7 +79,7 @@ impl CampaignSummary {
             fault: progress.fault.clone(),
             on_cluster: submission.venue == Venue::Cluster,
             priority: submission.priority,
- versions: progress.pins.iter().map(|(name, pin)| (name.clone(), pin.version.clone())).collect(),
+            versions: progress.pins.iter().map(|(name, pin)| (name.clone(), pin.version.clone())).collect(),
             created: submission.created,
             tests: progress.tally.tests,
             total_tests: progress.total_tests,
@@ -143,7 +143,7 @@ impl CampaignSummary {
         );
         let versions = self.versions.iter().map(|(name, version)| format!("{name} ({version})")).join(", ");
         let occasional = [
- ("on", (!versions.is_empty()).then_some(versions)),
+            ("on", (!versions.is_empty()).then_some(versions)),
             ("running", (!self.running.is_empty()).then(|| listed(&self.running))),
             ("time left", self.seconds_left.map(time)),
             ("waiting for", self.waiting_for.clone()),

@@ -177,7 +177,13 @@ impl fmt::Display for FindingReport {
         }
         section(
             &format!("Files in {folder}"),
-            &self.files.iter().map(String::as_str).filter(|path| !path.contains("/.")).chain([folder::REPORT]).join("  "),
+            &self
+                .files
+                .iter()
+                .map(String::as_str)
+                .filter(|path| !path.contains("/."))
+                .chain([folder::REPORT])
+                .join("  "),
         )?;
         let run = if self.can_be_run() { "run.sh shows it again, and " } else { "" };
         writeln!(f, "{run}`{}` packs it.", command(&self.store, &format!("pull {id}")))
