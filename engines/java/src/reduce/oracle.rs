@@ -17,6 +17,10 @@ use crate::vm::{Ending, Observation, Part, Setup, Warmth};
 
 /// What the VMs may cost in one search, after which the best so far stands.
 const BUDGET: Duration = Duration::from_secs(600);
+const WARM_SLACK: Duration = Duration::from_millis(60);
+/// A VM's first test also links and compiles what it uses of the library.
+const COLD_SLACK: Duration = Duration::from_millis(250);
+
 /// In bytes: a screenful.
 const SHORT_OUTPUT: usize = 1000;
 
@@ -40,6 +44,8 @@ pub(super) struct Oracle<'a, 'rig> {
     accepted: Option<(Observation, Observation)>,
     rejected: HashSet<Digest>,
     spent: Duration,
+    /// Whether the next test may be a VM's first.
+    is_cold: bool,
 }
 
 impl<'a, 'rig> Oracle<'a, 'rig> {
@@ -67,6 +73,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             accepted: None,
             rejected: HashSet::new(),
             spent: Duration::ZERO,
+            is_cold: true,
         })
     }
 
@@ -99,7 +106,8 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
 
     fn fails(&mut self, built: &Built) -> Result<bool> {
         // Many cuts make a loop endless, so a run gets only a few times what the last good one took.
-        let patience = |last: &Observation| Duration::from_millis(150) + 3 * last.cost;
+        let slack = if self.is_cold { COLD_SLACK } else { WARM_SLACK };
+        let patience = |last: &Observation| slack + 3 * last.cost;
         let limit = match (&self.accepted, self.symptom.kind) {
             (accepted, FailureKind::Hang) => verdict::short_hang_limit(
                 accepted.as_ref().map_or(Duration::ZERO, |(_, reference)| reference.cost),
@@ -115,6 +123,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             .collect();
         let tested = last(self.rig.run(&self.setup, self.warmth, &batch)?)?;
         self.spent += tested.cost;
+        self.is_cold = tested.ending != Ending::Finished || self.warmth == Warmth::Fresh;
         let may_differ = self.symptom.kind == FailureKind::Mismatch && tested.ending == Ending::Finished;
         if !may_differ && !verdict::judge(&tested.output, &tested).shows(&self.symptom) {
             return Ok(false);
@@ -142,6 +151,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             None => self.rig.run_reference(&self.setup, false, self.warmth, &batch)?,
         })?;
         self.spent += reference.cost;
+        self.is_cold |= reference.ending != Ending::Finished;
         Ok(reference)
     }
 }

@@ -6,7 +6,8 @@ use super::syntax::{FILE_MARK, Source, is_token};
 
 pub(super) const BLOCKS: [&str; 6] =
     ["block", "class_body", "constructor_body", "interface_body", "switch_block", "enum_body_declarations"];
-const LOOPS: [&str; 4] = ["for_statement", "enhanced_for_statement", "while_statement", "do_statement"];
+pub(super) const LOOPS: [&str; 4] =
+    ["for_statement", "enhanced_for_statement", "while_statement", "do_statement"];
 
 pub(super) fn lay_out(source: &Source) -> String {
     let mut page = Page { source, text: String::new(), depth: 0, is_glued: true };

@@ -2,6 +2,7 @@
 
 mod expressions;
 mod layout;
+mod loops;
 mod methods;
 mod statements;
 mod syntax;
@@ -52,7 +53,10 @@ fn shrink_while(
 ) -> Result<Option<Source>> {
     // Every launcher has to find the entry, not only that of the VM under test.
     let header = source.header_of(entry);
-    let keeps = &mut |source: &Source| Ok(source.header_of(entry) == header && fails(source)?);
+    let stuck = loops::stuck(&source);
+    let keeps = &mut |source: &Source| {
+        Ok(source.header_of(entry) == header && loops::stuck(source) <= stuck && fails(source)?)
+    };
     let mut best = source.tidied();
     if !keeps(&best)? {
         return Ok(None);
