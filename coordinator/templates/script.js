@@ -41,8 +41,10 @@ function filterHere(form, reserve) {
     more.hidden = matches.length <= limit;
   }
 
-  form.oninput = () => show(ROWS_AT_A_TIME);
-  form.onsubmit = (event) => event.preventDefault();
+  form.elements.q.oninput = form.onsubmit = (event) => {
+    event.preventDefault();
+    show(ROWS_AT_A_TIME);
+  };
   more.onclick = () => show((limit ?? ROWS_AT_A_TIME) + ROWS_AT_A_TIME);
   for (const [name, value] of new URLSearchParams(location.search)) {
     if (form.elements[name]) form.elements[name].value = value;
@@ -53,5 +55,5 @@ function filterHere(form, reserve) {
 const form = document.getElementById("filter");
 const reserve = document.getElementById("reserve");
 if (reserve) filterHere(form, reserve);
-else form?.querySelectorAll("select").forEach((choice) => (choice.onchange = () => form.submit()));
+form?.querySelectorAll("select").forEach((choice) => (choice.onchange = () => form.requestSubmit()));
 keepLive();

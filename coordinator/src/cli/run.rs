@@ -76,9 +76,11 @@ impl Resume {
 }
 
 pub(super) async fn resume(context: &Context, id: &str, wait: bool, machine: Machine) -> Result<Exit> {
-    context.globals.outlets.check(machine.listen)?;
     let store = patient(context.existing_store().await?);
     let mut view = CampaignView::open(&store, id).await?;
+    if view.submission.venue != Venue::Cluster {
+        context.globals.outlets.check(machine.listen)?;
+    }
     match (view.state(), &view.submission.venue) {
         (State::Cancelled, _) => refuse!("{id} was cancelled, which is for good"),
         (state, Venue::Cluster) if state != State::Finished => {
