@@ -1,5 +1,6 @@
 //! Methods, and calls to them.
 
+use super::weights::Statement;
 use super::{Builder, Frame};
 use crate::program::{Expr, Home, Method, MethodId, MethodKind, Op, Primitive, Type};
 
@@ -9,6 +10,7 @@ impl Builder {
             let (frame, signature) = (Frame::new(None, self.dice.count(0..=2)), self.signature());
             self.add_method(MethodKind::Static, frame, &signature);
         }
+        self.add_kernels();
         let count = self.dice.count(self.weights.large_methods.clone()).max(1);
         let statements = self.dice.count(self.weights.statements.clone());
         for _ in 0..count {
@@ -18,6 +20,16 @@ impl Builder {
                 this.map_or(MethodKind::Static, |class| MethodKind::Virtual { class, overrides: None });
             self.add_method(kind, Frame::new(this, statements.div_ceil(count)), &signature);
         }
+    }
+
+    /// Methods of one shape each. Some optimisations give up on a method that has a `try`, a lock or many places.
+    fn add_kernels(&mut self) {
+        let usual = std::mem::replace(&mut self.weights.outside_loops, vec![(Statement::Shape, 1)]);
+        for _ in 0..self.dice.count(self.weights.kernels.clone()) {
+            let signature = Signature { parameters: Vec::new(), result: Type::Void };
+            self.add_method(MethodKind::Static, Frame::new(None, 1), &signature);
+        }
+        self.weights.outside_loops = usual;
     }
 
     pub(super) fn signature(&mut self) -> Signature {

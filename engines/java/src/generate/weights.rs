@@ -18,6 +18,8 @@ pub(crate) struct Weights {
 
     pub large_methods: RangeInclusive<u32>,
     pub small_methods: RangeInclusive<u32>,
+    /// Methods of one shape each.
+    pub kernels: RangeInclusive<u32>,
     /// Each has up to two subclasses.
     pub root_classes: RangeInclusive<u32>,
     /// Shared among the large methods.
@@ -169,8 +171,9 @@ impl Default for Weights {
             swarm: true,
             large_methods: 2..=4,
             small_methods: 0..=2,
+            kernels: 2..=4,
             root_classes: 0..=2,
-            statements: 45..=60,
+            statements: 34..=48,
             max_parameters: 3,
             max_call_depth: 3,
             max_expression_depth: 3,

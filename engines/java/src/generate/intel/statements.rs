@@ -71,6 +71,9 @@ fn set_kinds(config: &Config, w: &mut Weights) -> Result<()> {
             meaning("statements", name, &KINDS)?.iter().map(|&kind| (kind, outside, inside, divisor)),
         );
     }
+    if config.statements.len() == KINDS.len() {
+        w.kernels = 0..=0;
+    }
     // A file that weighs every statement wants no others, apart from those of its mode.
     let unnamed = [Statement::Shape, Statement::Synchronized]
         .into_iter()

@@ -4,7 +4,7 @@ use crate::print;
 
 fn programs(config: &str) -> String {
     let weights = parse(config).unwrap_or_else(|error| panic!("{config}: {error}"));
-    (0..12)
+    (0..20)
         .map(|seed| print::standalone(&generate(seed, &weights)))
         .map(|text| text[..text.find("\n}\n").unwrap()].to_owned())
         .collect()
@@ -13,7 +13,7 @@ fn programs(config: &str) -> String {
 #[test]
 fn every_number_changes_the_programs() {
     // A setting in which each key has something to act on.
-    let base = "mode: MM\nstatements: {SmallMethStmt: [9, 1, 1], CondInvocStmt: [9, 1, 1], ReturnStmt: [5, 5, 1], SwitchStmt: [5, 5, 1]}";
+    let base = "mode: MM\nstatements: {SmallMethStmt: [9, 1, 1], CondInvocStmt: [9, 1, 1], ReturnStmt: [5, 5, 1], SwitchStmt: [5, 5, 1], IfStmt: [20, 20, 1]}";
     let percentages = "p_big_array p_constructor p_non_static_method p_null_literal p_invoc_expr p_inl_invoc_expr p_volatile \
         p_empty_seq p_else p_triang p_meth_reuse p_class_reuse p_return p_var_reuse p_big_switch p_packed_switch";
     let counts = "max_arr_dim max_shift min_big_array max_big_array outer_control_prob max_meths max_args max_classes \

@@ -13,7 +13,7 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
     Some(block)
 }
 
-fn place(b: &mut Builder, ty: Primitive) -> Expr {
+pub(super) fn place(b: &mut Builder, ty: Primitive) -> Expr {
     let fields = b.root_class().map(|class| (class, b.fields_of(class, true)));
     match (b.dice.below(4), fields) {
         (0 | 1, Some((class, fields)))

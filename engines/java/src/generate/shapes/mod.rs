@@ -15,6 +15,7 @@ mod memory;
 mod range_checks;
 mod selects;
 mod unswitching;
+mod unwinding;
 mod vectors;
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,7 @@ pub(crate) enum Shape {
     RangeChecks,
     Selects,
     Unswitching,
+    Unwinding,
     Vectors,
     // Only profiles ask for the rest.
     Allocation,
@@ -58,7 +60,8 @@ impl Shape {
             (Self::RangeChecks, 4),
             (Self::Selects, 4),
             (Self::Unswitching, 3),
-            (Self::Vectors, 4),
+            (Self::Unwinding, 2),
+            (Self::Vectors, 6),
         ]
     }
 }
@@ -82,6 +85,7 @@ impl Builder {
             Shape::RangeChecks => range_checks::build,
             Shape::Selects => selects::build,
             Shape::Unswitching => unswitching::build,
+            Shape::Unwinding => unwinding::build,
             Shape::Vectors => vectors::build,
             Shape::Allocation => heap::allocation,
             Shape::Graph => heap::graph,

@@ -23,16 +23,19 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
         block.push(b.read(id).assign(value).into());
         b.read(id)
     };
-    let arrays = (0..b.dice.count(1..=3))
-        .map(|index| {
-            let element = if index > 0 && b.dice.chance(25) { b.numeric_type() } else { ty };
-            let row = b.row(element);
-            local(b, row, Expr::null(Type::array(element)))
-        })
-        .collect();
+    let mut arrays: Vec<Expr> = Vec::new();
+    for index in 0..b.dice.pick(&[1, 2, 2, 3]) {
+        let element = if index > 0 && b.dice.chance(25) { b.numeric_type() } else { ty };
+        let mut row = b.row(element);
+        if index > 0 && element == ty && b.dice.chance(60) {
+            row =
+                Expr::input().with(BinaryOp::And, 2).with(BinaryOp::Equal, 0).choose(arrays[0].clone(), row);
+        }
+        arrays.push(local(b, row, Expr::null(Type::array(element))));
+    }
     let invariant = b.value(ty, 0);
     let invariant = local(b, invariant, Expr::number(ty, 0));
-    let lanes = Lanes { ty, arrays, invariant, has_offsets: b.dice.chance(45) };
+    let lanes = Lanes { ty, arrays, invariant, has_offsets: b.dice.chance(60) };
     let stride = b.dice.pick(&[1, 1, 1, 1, 1, 2, -1]);
     block.push(b.index_loop(MARGIN, stride, |b| b.repeat(1..=2, |b| lanes.statement(b))));
     Some(block)
