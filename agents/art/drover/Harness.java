@@ -18,6 +18,7 @@ import java.util.TreeSet;
  * <p>Each argument is a class and its schedule, with spaces between the words. A program's output ends in a line of
  * tab-separated fields: {@code #}, its nanoseconds, what the VM ran out of, and each method that was compiled code
  * at a call. A class with no schedule has its {@code main} called, with other identity hashes than it would get alone.
+ * With no arguments it only shows that the VM starts.
  */
 public final class Harness {
     /** They drive and observe the program; they are not under test. */
@@ -33,6 +34,10 @@ public final class Harness {
     private final StringBuilder output = new StringBuilder();
 
     public static void main(String[] programs) throws IOException, ReflectiveOperationException {
+        if (programs.length == 0) {
+            System.out.println("ready");
+            return;
+        }
         if (programs.length == 1 && !programs[0].contains(" ")) {
             System.identityHashCode(new Object());
             Method main = Class.forName(programs[0]).getMethod("main", String[].class);

@@ -12,10 +12,11 @@ public final class Jit {
     /** More than the threshold for on-stack replacement, and than the batch in which ART counts back edges. */
     private static final int SPINS = 40;
     private static final long POLL_NANOS = 400_000;
+    private static final int MAX_POLLS = 5000;
 
     private static final byte[] SPUN = new byte[1 << 15];
     /** The {@code stat} file of each compiler thread. */
-    private static final List<RandomAccessFile> COMPILERS = findCompilers();
+    private static final List<RandomAccessFile> COMPILERS = awaitCompilers();
 
     private Jit() { }
 
@@ -49,6 +50,16 @@ public final class Jit {
         stat.seek(0);
         stat.readFully(bytes);
         return new String(bytes, "US-ASCII");
+    }
+
+    /** On a busy machine a program can start before the compiler's thread has its name. */
+    private static List<RandomAccessFile> awaitCompilers() {
+        List<RandomAccessFile> compilers = findCompilers();
+        for (int polls = 0; compilers.isEmpty() && Boolean.getBoolean("drover.jit") && polls < MAX_POLLS; polls++) {
+            LockSupport.parkNanos(POLL_NANOS);
+            compilers = findCompilers();
+        }
+        return compilers;
     }
 
     private static List<RandomAccessFile> findCompilers() {

@@ -76,7 +76,7 @@ impl Dexer {
 
     fn start(&self, stop: &Stop) -> Result<Agent> {
         let mut command = self.jdk.java();
-        command.args(TOOL_FLAGS).args(["-Xms160m", "-Xmn128m", "-Xmx512m", "-cp"]);
+        command.args(TOOL_FLAGS).args(["-Xms320m", "-Xmn256m", "-Xmx512m", "-cp"]);
         command
             .arg(std::env::join_paths([&self.jdk.agent(&AGENT)?, &self.jar])?)
             .arg("Dexer")

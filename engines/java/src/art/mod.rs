@@ -8,6 +8,7 @@ mod dexer;
 mod flags;
 mod machine;
 mod passes;
+mod probe;
 mod recipe;
 mod report;
 mod reproducer;
@@ -19,15 +20,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use drover_common::engine::Stop;
+use drover_common::refuse;
 use drover_common::target::{Description, Location};
 
 use self::alias::Alias;
 use self::dexer::Dexer;
-use self::machine::{Machine, SHORT_LIMIT, Tool};
+use self::machine::{Machine, Tool};
 use self::passes::Passes;
 pub(crate) use self::recipe::{APK_MILLISECONDS, APK_RUNS, APK_TESTS};
 use self::recipe::{AT_FIRST_CALL, DEBUG_BUILD, INTERPRET, Recipe, SKIP_PASS};
-use self::support::{HARNESS_CLASS, Support};
+use self::support::Support;
 use crate::case::Test;
 use crate::dice::Dice;
 use crate::javac::Language;
@@ -47,7 +49,8 @@ pub(crate) struct Art {
     support: Support,
     machine: Machine,
     passes: OnceCell<Passes>,
-    accepted_flags: RefCell<HashMap<String, bool>>,
+    /// By the options that were tried.
+    objections: RefCell<HashMap<Vec<String>, Option<String>>>,
 }
 
 /// Whether this is a device, an AOSP tree, its folder of host tools or a launcher in that.
@@ -88,7 +91,7 @@ impl Art {
             support,
             machine,
             passes: OnceCell::new(),
-            accepted_flags: RefCell::default(),
+            objections: RefCell::default(),
         };
         art.install_support(&stop)?;
         Ok(art)
@@ -104,73 +107,22 @@ impl Art {
         self.machine.path(SUPPORT_FILES[usize::from(with_bits)])
     }
 
-    /// Runs a tool on the support classes alone, to learn about the tool.
-    fn probe(&self, tool: Tool, options: &[String]) -> Result<bool> {
-        let support = self.support_path(true);
-        let input = match tool {
-            Tool::Vm => vec!["-cp".to_owned(), support, HARNESS_CLASS.to_owned()],
-            Tool::Dex2oat => vec![
-                format!("--dex-file={support}"),
-                format!("--oat-file={}/probe.odex", self.machine.run_folder()),
-            ],
-        };
-        let command = self.machine.command(tool, &[options, &input].concat());
-        Ok(self.machine.run(&command, SHORT_LIMIT, &Stop::default())?.succeeded())
-    }
-
-    /// A machine that does not answer accepts nothing; the run that follows reports it.
-    fn accepts(&self, flag: &str) -> bool {
-        let probe = || match flag {
-            _ if flag.starts_with("-Xdrover:") => Ok(true),
-            _ if flag.starts_with("--") => {
-                self.probe(Tool::Dex2oat, &[flag.to_owned(), "--compiler-filter=verify".to_owned()])
-            }
-            _ => self.probe(Tool::Vm, &[flag.to_owned()]),
-        };
-        *self.accepted_flags.borrow_mut().entry(flag.to_owned()).or_insert_with(|| probe().unwrap_or(false))
-    }
-
-    fn usable(&self, mut drawn: Vec<String>, users: &[String]) -> Vec<String> {
-        drawn.retain(|flag| !users.iter().any(|own| flags::clash(own, flag)) && self.accepts(flag));
-        drawn
-    }
-
-    /// Those that dex2oat runs on a method that inlines another.
-    fn passes(&self) -> &Passes {
-        let dump = || -> Result<String> {
-            let file = format!("{}/graphs", self.machine.run_folder());
-            let options = [
-                "-j1",
-                "--compiler-filter=speed",
-                "--verbose-methods=Bits.mix",
-                &self.machine.cpu_option,
-                &format!("--dump-cfg={file}"),
-            ];
-            self.probe(Tool::Dex2oat, &options.map(str::to_owned))?;
-            Ok(String::from_utf8_lossy(&self.machine.read(&file, &Stop::default())?).into_owned())
-        };
-        self.passes.get_or_init(|| {
-            Passes::from_dump(
-                &dump()
-                    .inspect_err(|error| tracing::warn!("dex2oat did not name its passes: {error:#}"))
-                    .unwrap_or_default(),
-            )
-        })
-    }
-
-    /// Only dex2oat can skip a pass. Where that changes what its code does, the JIT's code is taken to change too.
+    /// Only dex2oat can skip a pass, and only by a list of all the others, which is itself a change. So what counts
+    /// is whether the list gives other results with and without the pass. If so, the JIT's are taken to change too.
     fn run_skipping(&mut self, recipe: &Recipe, batch: &[Subject], stop: &Stop) -> Result<Vec<Observation>> {
-        let without = Recipe { mode: Mode::Aot, ..recipe.clone() };
-        let with = Recipe { skipped_passes: Vec::new(), ..without.clone() };
-        let (changed, unchanged) = (self.run_all(&without, batch, stop)?, self.run_all(&with, batch, stop)?);
-        if changed
-            .iter()
-            .zip(&unchanged)
-            .any(|(one, other)| (&one.ending, &one.output) != (&other.ending, &other.output))
-        {
+        let mode = if recipe.mode == Mode::SpeedProfile { recipe.mode } else { Mode::Aot };
+        let unlisted =
+            self.passes().unlisted().filter(|pass| !recipe.skipped_passes.contains(pass)).collect();
+        let changed = self.run_all(&Recipe { mode, ..recipe.clone() }, batch, stop)?;
+        let control =
+            self.run_all(&Recipe { mode, skipped_passes: unlisted, ..recipe.clone() }, batch, stop)?;
+        let differs = |(one, other): (&Observation, &Observation)| {
+            (&one.ending, &one.output) != (&other.ending, &other.output)
+        };
+        if changed.iter().zip(&control).any(differs) {
             return Ok(changed);
         }
-        self.run_all(&Recipe { mode: recipe.mode, ..with }, batch, stop)
+        self.run_all(&Recipe { skipped_passes: Vec::new(), ..recipe.clone() }, batch, stop)
     }
 }
 
@@ -196,7 +148,7 @@ impl Driver for Art {
     fn draw_gc_flags(&self, users: &[String], dice: &mut Dice) -> Result<Vec<String>> {
         let drawn = flags::with_one_gc_flag(self.usable(flags::draw_for_gc(dice), users));
         // Some options that a build takes one by one do not go together.
-        Ok(if self.probe(Tool::Vm, &drawn)? { drawn } else { Vec::new() })
+        Ok(if self.objection(Tool::Vm, &drawn)?.is_none() { drawn } else { Vec::new() })
     }
 
     fn run(&mut self, setup: &Setup, _: Warmth, batch: &[Subject], stop: &Stop) -> Result<Vec<Observation>> {
@@ -210,13 +162,16 @@ impl Driver for Art {
         let debug = recipe.vm.extract_if(.., |flag| flag == DEBUG_BUILD).count() > 0;
         if debug != self.machine.debug {
             self.machine = Machine::open(&self.location, debug, &self.work_dir, stop)?;
+            self.objections.take();
             self.install_support(stop)?;
         }
-        match recipe.mode {
-            Mode::Jit | Mode::Apk if !recipe.skipped_passes.is_empty() => {
-                self.run_skipping(&recipe, batch, stop)
-            }
-            _ => self.run_all(&recipe, batch, stop),
+        if let Some(why) = self.objection(Tool::Vm, &recipe.vm)? {
+            refuse!("ART does not start with `{}`: {why}", recipe.vm.join(" "));
+        }
+        if recipe.skipped_passes.is_empty() || recipe.mode == Mode::Interpreter {
+            self.run_all(&recipe, batch, stop)
+        } else {
+            self.run_skipping(&recipe, batch, stop)
         }
     }
 

@@ -13,6 +13,9 @@ const NEEDED: [&str; 6] = [
     "pc_relative_fixups_mips",
 ];
 
+/// `--run-passes` aborts on these, so every list goes without them.
+const UNLISTED: [&str; 2] = ["instruction_simplifier_x86", "instruction_simplifier_x86_64"];
+
 /// In order, as `--run-passes` reads them. A repeated pass has a suffix, as in `GVN$after_arch`.
 pub(super) struct Passes(Vec<String>);
 
@@ -42,9 +45,15 @@ impl Passes {
             .collect()
     }
 
+    pub(super) fn unlisted(&self) -> impl Iterator<Item = String> {
+        self.optimisations().into_iter().filter(|pass| UNLISTED.contains(&&**pass))
+    }
+
     /// The text of a `--run-passes` file that leaves out every run of these optimisations.
     pub(super) fn without(&self, optimisations: &[String]) -> String {
-        let stays = |pass: &&String| !optimisations.iter().any(|name| name == kind(pass));
+        let stays = |pass: &&String| {
+            !UNLISTED.contains(&kind(pass)) && !optimisations.iter().any(|name| name == kind(pass))
+        };
         self.0.iter().filter(stays).map(|pass| format!("{pass}\n")).collect()
     }
 }

@@ -9,6 +9,7 @@ use super::flags::clash;
 use super::machine::Tool;
 use crate::vm::{Mode, Setup};
 
+pub(super) const OURS: &str = "-Xdrover:";
 pub(super) const SKIP_PASS: &str = "-Xdrover:skip-pass=";
 pub(super) const INTERPRET: &str = "-Xdrover:interpret=";
 pub(super) const REPLACE_ON_STACK: &str = "-Xdrover:osr";
@@ -99,7 +100,7 @@ impl Recipe {
                 _ if let Some(Ok(time)) = flag.strip_prefix(APK_MILLISECONDS).map(str::parse) => {
                     recipe.apk_milliseconds = time;
                 }
-                _ if flag.starts_with("-Xdrover:") => refuse!("{flag} is not one of Drover's flags for ART"),
+                _ if flag.starts_with(OURS) => refuse!("{flag} is not one of Drover's flags for ART"),
                 _ if flag.starts_with("--") => {
                     // The JIT would add up two sets of CPU features.
                     recipe.compiler.retain(|earlier| !clash(earlier, flag));
@@ -150,7 +151,8 @@ impl Recipe {
         // Before Android 10 the VM runs dex2oat on its class path, which would leave the JIT nothing to do.
         let compiler = ["--compiler-filter=verify".to_owned()].into_iter().chain(self.compiler_options(site));
         let compiler = compiler.flat_map(|option| ["-Xcompiler-option".to_owned(), option]);
-        ["-Xusejit:true", "-verbose:jit,deopt"]
+        let is_on = !self.vm.iter().any(|flag| flag == "-Xusejit:false");
+        ["-Xusejit:true", &format!("-Ddrover.jit={is_on}"), "-verbose:jit,deopt"]
             .map(str::to_owned)
             .into_iter()
             .chain(self.thresholds())

@@ -13,6 +13,23 @@ use crate::vm::{Coverage, Ending, Observation};
 /// What the VM and dex2oat print when they will not start.
 pub(super) const REFUSALS: [&str; 3] = ["Failed to initialize runtime", "Unknown argument", "Usage: dex2oat"];
 
+fn without_chatter(log: &str) -> String {
+    let is_chatter = |line: &&str| {
+        line.split(' ').nth(1) == Some("I")
+            || ["-addr2line", " lock verification "].iter().any(|text| line.contains(text))
+    };
+    log.split_inclusive('\n').filter(|line| !is_chatter(line)).collect()
+}
+
+/// The first thing that a tool said.
+pub(super) fn complaint(finished: &Finished) -> String {
+    let said = without_chatter(&finished.stderr) + &finished.stdout;
+    match said.lines().find(|line| !line.is_empty()) {
+        Some(first) => first.split_once("] ").map_or(first, |(_, message)| message).to_owned(),
+        None => finished.ending.to_string(),
+    }
+}
+
 /// A command that has ended.
 pub(super) struct Run {
     pub tool: Tool,
@@ -56,11 +73,7 @@ impl Run {
     /// The whole run, as the doing of one program.
     pub(super) fn observe(&self) -> Result<Observation> {
         let Finished { ending, stdout, stderr, cost } = &self.finished;
-        let is_chatter = |line: &&str| {
-            line.split(' ').nth(1) == Some("I")
-                || ["-addr2line", " lock verification "].iter().any(|text| line.contains(text))
-        };
-        let log: String = stderr.split_inclusive('\n').filter(|line| !is_chatter(line)).collect();
+        let log = without_chatter(stderr);
         let mut output = stdout.clone();
         let ending = match *ending {
             process::Ending::Exited(0) => Ending::Finished,
@@ -69,12 +82,7 @@ impl Run {
                 bail!("something outside Drover killed ART, perhaps for lack of memory")
             }
             process::Ending::Exited(_) if REFUSALS.iter().any(|refusal| log.contains(refusal)) => {
-                let first = log.lines().find(|line| !line.is_empty()).unwrap_or_default();
-                refuse!(
-                    "{} does not start: {}",
-                    self.tool,
-                    first.split_once("] ").map_or(first, |(_, message)| message)
-                );
+                refuse!("{} does not start: {}", self.tool, complaint(&self.finished));
             }
             // ART exits by itself if it crashes again as it reports a crash.
             process::Ending::Exited(_) if log.contains("Fatal signal ") => {

@@ -209,7 +209,10 @@ pub(super) fn for_harness(setup: &Setup) -> Vec<String> {
 }
 
 pub(super) fn for_reference(tested: &[String], shaken: bool) -> Vec<String> {
-    let noticeable = ["-D", "-ea", "-da", "-enableassertions", "-disableassertions", "-Xss", "-Xmx", "--"];
+    let noticeable = ["-D", "-ea", "-da", "-enableassertions", "-disableassertions", "-Xss", "-Xmx"];
+    // Not every flag with two dashes: those of ART's compiler have them too.
+    let modules = ["--add-", "--enable-", "--illegal-", "--limit-", "--module", "--patch-", "--upgrade-"];
+    let noticeable = [noticeable, modules].concat();
     let kept = tested.iter().filter(|flag| noticeable.iter().any(|start| flag.starts_with(start))).cloned();
     // Identity hashes then come from a counter.
     kept.chain(shaken.then(|| "-XX:hashCode=3".to_owned())).collect()
