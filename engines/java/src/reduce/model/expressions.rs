@@ -10,13 +10,14 @@ use crate::program::{Expr, Op, Primitive, Type};
 type Rule = fn(&Expr) -> Option<Expr>;
 
 /// Each gives something smaller of the same type.
-const RULES: [(Stride, Rule); 8] = [
+const RULES: [(Stride, Rule); 9] = [
     (Stride::All, |expr| constant(expr, 0)),
     (Stride::All, |expr| constant(expr, 1)),
     (Stride::One, |expr| operand(expr, 0)),
     (Stride::One, |expr| operand(expr, 1)),
     (Stride::One, |expr| operand(expr, 2)),
     (Stride::One, input),
+    (Stride::All, root_object),
     (Stride::One, |expr| constant(expr, -1).filter(|_| is_seeded(expr))),
     (Stride::One, |expr| constant(expr, 0x1234_5678_9abc_def1).filter(|_| is_seeded(expr))),
 ];
@@ -44,6 +45,15 @@ fn operand(expr: &Expr, index: usize) -> Option<Expr> {
 fn input(expr: &Expr) -> Option<Expr> {
     let input = Expr::input().cast(expr.ty.primitive()?);
     (size(&input) < size(expr) || matches!(expr.op, Op::Variable(_)) && size(&input) == 1).then_some(input)
+}
+
+fn root_object(expr: &Expr) -> Option<Expr> {
+    match (&expr.op, expr.ty) {
+        (Op::New(class), Type::Object(root)) if *class != root => {
+            Some(Expr { op: Op::New(root), ..expr.clone() })
+        }
+        _ => None,
+    }
 }
 
 fn is_seeded(expr: &Expr) -> bool {

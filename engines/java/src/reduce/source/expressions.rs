@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::syntax::{Change, Source, children};
+use super::syntax::{Change, Source, children, within};
 
 const COMPOUND: [&str; 13] = [
     "binary_expression",
@@ -45,7 +45,9 @@ pub(super) fn hoist(source: &Source) -> Vec<Change> {
         candidates.extend(
             candidates.clone().into_iter().filter(|part| COMPOUND.contains(&part.kind())).flat_map(parts),
         );
-        candidates.retain(|part| !is_statement(node) || can_be_statement(*part));
+        if is_statement(node) {
+            candidates = within(node).into_iter().skip(1).filter(|part| can_be_statement(*part)).collect();
+        }
         changes.extend(
             candidates.into_iter().map(|part| vec![(node.byte_range(), source.text(part).to_owned())]),
         );

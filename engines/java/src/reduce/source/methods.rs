@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::layout::LOOPS;
 use super::syntax::{Change, Source, children, contains, delete, within};
 
 struct Method<'a> {
@@ -79,13 +80,18 @@ pub(super) fn drop_results(source: &Source) -> Vec<Change> {
     methods(source).into_iter().filter_map(make_void).collect()
 }
 
-/// One method stays beside the entry. In the entry's own loop only on-stack replacement would reach the bug, which
+/// One method stays beside `main`, and so does every loop. In `main` only on-stack replacement would reach the bug, which
 /// would then have other culprits than the same bug in any other program.
 pub(super) fn inline(source: &Source) -> Vec<Change> {
     if source.all(&["method_declaration"]).len() <= 2 {
         return Vec::new();
     }
     let inline = |method: Method| {
+        let main = source.method("main");
+        let has_loop = within(method.body).iter().any(|node| LOOPS.contains(&node.kind()));
+        if has_loop && method.calls.iter().any(|(call, _)| main.is_some_and(|main| contains(main, *call))) {
+            return None;
+        }
         let statements = children(method.body);
         let result = statements
             .last()

@@ -28,6 +28,8 @@ const GROUPS: [&[Pass]; 3] = [
         (Stride::One, methods::drop_results),
         (Stride::One, variables::inline),
         (Stride::One, variables::declare_at_first_use),
+        (Stride::One, variables::flatten_arrays),
+        (Stride::One, variables::lift_fields),
         (Stride::One, methods::inline),
     ],
     &[(Stride::One, tokens::windows)],

@@ -87,12 +87,14 @@ impl Source {
         within(self.root()).into_iter().filter(|node| is_token(*node) && !node.is_extra()).collect()
     }
 
-    /// The tokens of the first method of this name, up to the end of its parameters.
+    /// The first of this name.
+    pub(super) fn method(&self, name: &str) -> Option<Node<'_>> {
+        self.all(&["method_declaration"]).into_iter().find(|method| self.field(*method, "name") == Some(name))
+    }
+
+    /// The tokens of a method, up to the end of its parameters.
     pub(super) fn header_of(&self, name: &str) -> Option<String> {
-        let method = self
-            .all(&["method_declaration"])
-            .into_iter()
-            .find(|method| self.field(*method, "name") == Some(name))?;
+        let method = self.method(name)?;
         let end = method.child_by_field_name("parameters")?.end_byte();
         let tokens = within(method)
             .into_iter()

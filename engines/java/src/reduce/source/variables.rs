@@ -33,13 +33,15 @@ fn widened(name: Node<'_>) -> Node<'_> {
     name.parent().filter(|parent| parent.child_by_field_name("field") == Some(name)).unwrap_or(name)
 }
 
+/// `place` with all the indices that follow it.
+fn element_of(place: Node<'_>) -> Node<'_> {
+    let indexed = place.parent().filter(|parent| parent.child_by_field_name("array") == Some(place));
+    indexed.map_or(place, element_of)
+}
+
 /// The assignment or step that writes to `place` or to an element of it.
-fn write_to(mut place: Node<'_>) -> Option<Node<'_>> {
-    while let Some(element) =
-        place.parent().filter(|parent| parent.child_by_field_name("array") == Some(place))
-    {
-        place = element;
-    }
+fn write_to(place: Node<'_>) -> Option<Node<'_>> {
+    let place = element_of(place);
     let is_write = |parent: &Node| match parent.kind() {
         "assignment_expression" => parent.child_by_field_name("left") == Some(place),
         kind => kind == "update_expression",
@@ -48,6 +50,18 @@ fn write_to(mut place: Node<'_>) -> Option<Node<'_>> {
 }
 
 impl Variable<'_> {
+    fn element_type(&self) -> &str {
+        self.ty.trim_end_matches(['[', ']'])
+    }
+
+    fn zero(&self) -> &'static str {
+        match self.element_type() {
+            "boolean" => "false",
+            "byte" | "short" | "char" | "int" | "long" | "float" | "double" => "0",
+            _ => "null",
+        }
+    }
+
     fn undeclared(&self) -> Change {
         let (declarator, comma) =
             (self.declarator, |node: Option<Node>| node.is_some_and(|node| node.kind() == ","));
@@ -64,11 +78,7 @@ impl Variable<'_> {
 /// Cuts a variable out of the flow of data: its writes go, and its reads become a constant.
 pub(super) fn forget(source: &Source) -> Vec<Change> {
     let forget = |variable: Variable| {
-        let constant = match variable.ty.trim_end_matches(['[', ']']) {
-            "boolean" => "false",
-            "byte" | "short" | "char" | "int" | "long" | "float" | "double" => "0",
-            _ => "null",
-        };
+        let constant = variable.zero();
         let edit = |place: &Node| match write_to(*place) {
             Some(write)
                 if let Some(statement) =
@@ -79,12 +89,7 @@ pub(super) fn forget(source: &Source) -> Vec<Change> {
                 (statement.byte_range(), if stands_alone { ";" } else { "" }.to_owned())
             }
             Some(write) => (write.byte_range(), constant.to_owned()),
-            None => {
-                let element = std::iter::successors(Some(*place), |node| {
-                    node.parent().filter(|parent| parent.child_by_field_name("array") == Some(*node))
-                });
-                (element.last().unwrap_or(*place).byte_range(), constant.to_owned())
-            }
+            None => (element_of(*place).byte_range(), constant.to_owned()),
         };
         variable.uses.iter().map(edit).chain(variable.undeclared()).collect()
     };
@@ -126,4 +131,48 @@ pub(super) fn declare_at_first_use(source: &Source) -> Vec<Change> {
         Some([typed].into_iter().chain(variable.undeclared()).collect())
     };
     variables(source).into_iter().filter_map(merge).collect()
+}
+
+/// Makes an array one of its elements. A bug that only needs somewhere to store then looks the same in every program.
+pub(super) fn flatten_arrays(source: &Source) -> Vec<Change> {
+    let flatten = |variable: Variable| {
+        let whole = |value: Node| (value.byte_range(), variable.zero().to_owned());
+        let edit = |place: &Node| {
+            let (element, name) = (element_of(*place), source.text(*place).to_owned());
+            let call = place
+                .parent()
+                .filter(|parent| parent.kind() == "argument_list")
+                .and_then(|list| list.parent());
+            match (write_to(*place).and_then(|write| write.child_by_field_name("right")), call) {
+                (Some(value), _) if element == *place => whole(value),
+                (_, Some(call)) if source.text(call).contains("ashCode") => (call.byte_range(), name),
+                _ => (element.byte_range(), name),
+            }
+        };
+        let ty = (
+            variable.declaration.child_by_field_name("type")?.byte_range(),
+            variable.element_type().to_owned(),
+        );
+        let first = variable.declarator.child_by_field_name("value").map(whole);
+        Some(variable.uses.iter().map(edit).chain(first).chain([ty]).collect())
+    };
+    variables(source).into_iter().filter(|variable| variable.ty.ends_with(']')).filter_map(flatten).collect()
+}
+
+/// Makes the field of a nested class a static one of the class around it, which may leave its objects unused.
+pub(super) fn lift_fields(source: &Source) -> Vec<Change> {
+    let lift = |variable: Variable| {
+        let class =
+            variable.declaration.parent()?.parent().filter(|class| class.kind() == "class_declaration")?;
+        class.parent().filter(|around| around.kind() == "class_body")?;
+        let name = source.field(variable.declarator, "name")?;
+        let declaration = format!("static {} {};", variable.ty, source.text(variable.declarator));
+        let uses = variable.uses.iter().map(|place| (place.byte_range(), name.to_owned()));
+        Some(
+            uses.chain(variable.undeclared())
+                .chain([(class.start_byte()..class.start_byte(), declaration)])
+                .collect(),
+        )
+    };
+    variables(source).into_iter().filter_map(lift).collect()
 }
