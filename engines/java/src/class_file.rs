@@ -8,8 +8,10 @@ use anyhow::{Context, Result, anyhow};
 use cafebabe::attributes::AttributeData;
 use cafebabe::bytecode::Opcode;
 use cafebabe::{ParseOptions, parse_class_with_options};
+use itertools::Itertools;
 
 use crate::javac::Classes;
+use crate::print::BITS_CLASS;
 
 pub(crate) struct MethodCode {
     pub class: String,
@@ -18,6 +20,8 @@ pub(crate) struct MethodCode {
     pub bytes: u64,
     /// The kinds of thing that its code does, if they were asked for.
     pub operations: BTreeSet<String>,
+    /// Those again, and each with the constant that it is given, if any.
+    pub landmarks: BTreeSet<String>,
 }
 
 pub(crate) fn methods(classes: &Classes) -> Result<Vec<MethodCode>> {
@@ -28,6 +32,12 @@ pub(crate) fn methods_with_operations(classes: &Classes) -> Result<Vec<MethodCod
     read(classes, true)
 }
 
+/// Those of every method of a program.
+pub(crate) fn landmarks(classes: &Classes) -> Result<BTreeSet<String>> {
+    let own = read(classes, true)?.into_iter().filter(|method| method.class != BITS_CLASS);
+    Ok(own.flat_map(|method| method.landmarks).collect())
+}
+
 fn read(classes: &Classes, with_operations: bool) -> Result<Vec<MethodCode>> {
     let mut methods = Vec::new();
     for (class, bytes) in classes {
@@ -36,11 +46,14 @@ fn read(classes: &Classes, with_operations: bool) -> Result<Vec<MethodCode>> {
             for attribute in &method.attributes {
                 if let AttributeData::Code(code) = &attribute.data {
                     let opcodes = code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes);
-                    let operations = opcodes.filter_map(|(_, opcode)| operation(opcode)).collect();
+                    let opcodes = opcodes.map(|(_, opcode)| opcode);
+                    let operations: BTreeSet<_> = opcodes.clone().filter_map(operation).collect();
+                    let with_constants = opcodes.tuple_windows().filter_map(with_constant);
                     methods.push(MethodCode {
                         class: class.clone(),
                         name: method.name.to_string(),
                         bytes: code.code.len() as u64,
+                        landmarks: with_constants.chain(operations.clone()).collect(),
                         operations,
                     });
                 }
@@ -48,6 +61,14 @@ fn read(classes: &Classes, with_operations: bool) -> Result<Vec<MethodCode>> {
         }
     }
     Ok(methods)
+}
+
+fn with_constant((before, opcode): (&Opcode, &Opcode)) -> Option<String> {
+    let constant = match before {
+        Opcode::Ldc(constant) | Opcode::LdcW(constant) | Opcode::Ldc2W(constant) => format!("{constant:?}"),
+        _ => Some(format!("{before:?}")).filter(|text| text.contains("const") || text.contains("push"))?,
+    };
+    Some(format!("{} {constant}", operation(opcode)?))
 }
 
 /// What an instruction does, in terms that do not depend on names or on how the source was written.

@@ -5,7 +5,7 @@ use drover_common::finding::{Analysis, FindingId, OccurrenceId};
 use drover_common::outcome::Failure;
 use serde::{Deserialize, Serialize};
 
-use crate::triage::{Bucket, Suspect};
+use crate::triage::{Bucket, Miss, Suspect};
 use crate::vm::Mode;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -33,5 +33,6 @@ pub(crate) struct Known {
 pub(crate) enum Analysed {
     /// It is one more of the bucket with this signature.
     Known(String),
-    New(Analysis),
+    /// With why it fitted no bucket.
+    New { analysis: Analysis, misses: Vec<Miss> },
 }

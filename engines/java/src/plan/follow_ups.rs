@@ -1,10 +1,10 @@
 //! Which failures are analysed, and which finding each then belongs to.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::Result;
-use drover_common::finding::{Analysis, Change, Finding, Findings, MAX_SAMPLES, OccurrenceId};
+use drover_common::finding::{Analysis, Change, Finding, FindingId, Findings, MAX_SAMPLES, OccurrenceId};
 use drover_common::outcome::Failure;
 use drover_common::unit::Work;
 use itertools::Itertools;
@@ -15,7 +15,7 @@ use super::builds::Comparison;
 use crate::case::Replay;
 use crate::engine::KIND;
 use crate::task::{Known, Task};
-use crate::triage::{Bucket, Traits};
+use crate::triage::{Bucket, Miss, Traits};
 
 /// How many generated failures with one signature may wait for triage. More are only counted.
 const BACKLOG: usize = 128;
@@ -27,6 +27,7 @@ const BUCKETS: usize = 8;
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct FollowUps {
     waiting: VecDeque<(OccurrenceId, Failure)>,
+    waived: BTreeSet<Miss>,
 }
 
 fn analysed(finding: &Finding) -> usize {
@@ -74,7 +75,7 @@ impl FollowUps {
         let buckets = hit
             .iter()
             .filter(|finding| analysed(finding) >= REDUCTIONS)
-            .filter_map(|finding| Bucket::of(finding));
+            .filter_map(|finding| Bucket::of(finding, &self.waived));
         Known { signatures: signatures.cloned().collect(), buckets: buckets.take(BUCKETS).collect() }
     }
 
@@ -93,7 +94,7 @@ impl FollowUps {
             if !is_done {
                 let full = own_findings(brief, findings)
                     .filter(|finding| analysed(finding) >= quota)
-                    .filter_map(Bucket::of);
+                    .filter_map(|finding| Bucket::of(finding, &self.waived));
                 let buckets = full.take(BUCKETS).filter(|bucket| !bucket.draws(&failure.test)).collect();
                 return Some(
                     brief.work(&failure.target.clone(), &Task::Analyse { occurrence, failure, buckets }),
@@ -101,6 +102,11 @@ impl FollowUps {
             }
         }
         None
+    }
+
+    /// A failure that missed a bucket and was still that bug widens it. So a bug's misses are as few as its signs.
+    pub(super) fn waive(&mut self, misses: Vec<Miss>, settled: &Settled) {
+        self.waived.extend(misses.into_iter().filter(|(finding, _)| settled.twin.as_ref() == Some(finding)));
     }
 
     /// A flood of one kind of failure must not keep the only one of another waiting.
@@ -114,6 +120,7 @@ impl FollowUps {
 pub(super) struct Settled {
     pub changes: Vec<Change>,
     pub comparison: Comparison,
+    twin: Option<FindingId>,
 }
 
 /// Gives an analysed failure that has no stack a signature of its own, and joins that to the finding most like it.
@@ -152,5 +159,5 @@ pub(super) fn settle(
     } else if let Some(finding) = findings.with_signature(&signature).filter(|_| !is_stackless) {
         comparison.joins(finding, true);
     }
-    Ok(Settled { changes, comparison })
+    Ok(Settled { changes, comparison, twin: twin.map(|(_, finding)| finding.id.clone()) })
 }

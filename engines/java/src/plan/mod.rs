@@ -105,8 +105,9 @@ impl Planner for JavaPlanner {
             }
             Task::Analyse { occurrence, failure, .. } => match report.detail.read()? {
                 Analysed::Known(signature) => vec![Change::Regroup { occurrence, failure, signature }],
-                Analysed::New(analysis) => {
+                Analysed::New { analysis, misses } => {
                     let settled = follow_ups::settle(occurrence, failure, analysis, findings)?;
+                    state.follow_ups.waive(misses, &settled);
                     state.comparisons.start(brief, settled.comparison);
                     settled.changes
                 }

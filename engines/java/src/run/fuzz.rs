@@ -152,7 +152,7 @@ impl Batch<'_> {
     fn record(&self, rig: &mut Rig, sighting: &Sighting) -> Result<Failure> {
         let signature = sighting.signature(rig);
         match triage::find_bucket(rig, &sighting.case, &sighting.trial, &self.known.buckets)? {
-            Some(bucket) if !bucket.draws(&sighting.name) => Ok(sighting.counted(rig, &bucket.signature)),
+            Ok(bucket) if !bucket.draws(&sighting.name) => Ok(sighting.counted(rig, &bucket.signature)),
             _ if self.known.signatures.contains(&signature) => Ok(sighting.counted(rig, &signature)),
             _ => sighting.stored(rig, self.blobs),
         }

@@ -1,17 +1,18 @@
-//! Sorts a failure that has no stack by which known culprits hide it, at the cost of a few runs.
+//! Sorts a failure that has no stack by the signs of known bugs, at the cost of a few runs.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use drover_common::blob::Digest;
-use drover_common::finding::Finding;
+use drover_common::finding::{Finding, FindingId};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Traits;
 use super::blame::passes;
 use crate::case::Case;
+use crate::class_file;
 use crate::lab::Rig;
 use crate::trial::Trial;
 use crate::vm::{Part, Setup};
@@ -19,90 +20,105 @@ use crate::vm::{Part, Setup};
 /// Past these, more culprits hardly tell bugs apart.
 const CULPRITS_TRIED: usize = 4;
 
+/// What may hold of a failing test. The cheapest to check come first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Sign {
+    /// Its bytecode has this landmark.
+    Contains(String),
+    HiddenBy(String),
+    /// It still fails with every optimisation off.
+    Stubborn,
+}
+
+/// A finding, and one of its signs that a failure lacks.
+pub(crate) type Miss = (FindingId, Sign);
+
 /// A finding that has been reduced, as far as is needed to recognise more of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Bucket {
     pub signature: String,
+    finding: FindingId,
     family: String,
     what: String,
-    tier: String,
-    /// Those that most of its samples share.
-    optimisations: Vec<String>,
+    signs: BTreeSet<Sign>,
     count: u64,
 }
 
 impl Bucket {
-    pub(crate) fn of(finding: &Finding) -> Option<Self> {
+    /// With the signs that most of its samples share, less those that one of its failures has been seen to lack.
+    pub(crate) fn of(finding: &Finding, waived: &BTreeSet<Miss>) -> Option<Self> {
         let all: Vec<_> = Traits::all_of(finding).collect();
         let best = all.first().filter(|best| !best.symptom.has_stack())?;
-        let is_shared = |flag: &&String| {
-            3 * all.iter().filter(|other| other.optimisations.contains(*flag)).count() >= 2 * all.len()
-        };
+        let is_usual =
+            |has: &dyn Fn(&Traits) -> bool| 3 * all.iter().filter(|one| has(one)).count() >= 2 * all.len();
+        let culprits =
+            best.optimisations.iter().filter(|flag| is_usual(&|one| one.optimisations.contains(flag)));
+        let landmarks = all.iter().flat_map(|one| &one.landmarks);
+        let landmarks = landmarks.filter(|mark| is_usual(&|one| one.landmarks.contains(*mark)));
+
+        let mut signs: BTreeSet<_> = culprits.take(CULPRITS_TRIED).cloned().map(Sign::HiddenBy).collect();
+        signs.extend(signs.is_empty().then_some(Sign::Stubborn));
+        signs.extend(landmarks.cloned().map(Sign::Contains));
+        signs.retain(|sign| !waived.contains(&(finding.id.clone(), sign.clone())));
+        signs.insert(Sign::HiddenBy(best.tier.clone()?));
         Some(Self {
             signature: finding.signatures.first()?.clone(),
+            finding: finding.id.clone(),
             family: best.suspect.family.clone(),
             what: best.symptom.what.clone(),
-            tier: best.tier.clone()?,
-            optimisations: best
-                .optimisations
-                .iter()
-                .filter(is_shared)
-                .take(CULPRITS_TRIED)
-                .cloned()
-                .collect(),
+            signs,
             count: finding.count(),
         })
     }
 
-    /// Whether to reduce a test although it fits, since another bug may hide behind the same culprits. The
+    /// Whether to reduce a test although it fits, since another bug may hide behind the same signs. The
     /// chance of 2 in `count` comes to 16 reductions for ten thousand hits, and to 25 for a million.
     pub(crate) fn draws(&self, test: &str) -> bool {
         u64::from_str_radix(&Digest::of(test).short(), 16).is_ok_and(|lot| lot % self.count.max(1) < 2)
     }
 }
 
+/// The narrowest bucket that fits, or else why each does not.
 pub(crate) fn find_bucket<'a>(
     rig: &mut Rig,
     case: &Case,
     trial: &Trial,
     buckets: &'a [Bucket],
-) -> Result<Option<&'a Bucket>> {
+) -> Result<Result<&'a Bucket, Vec<Miss>>> {
     let family = rig.target().description.family.clone();
-    let fits = |bucket: &&Bucket| {
+    let is_alike = |bucket: &&Bucket| {
         !case.symptom.has_stack() && bucket.what == case.symptom.what && bucket.family == family
     };
-    let switches = rig.driver().switches(&case.setup);
+    let landmarks = class_file::landmarks(&trial.built.classes)?;
+    let switches = rig.driver().switches(&case.setup).into_iter();
+    let everything: Vec<_> =
+        switches.filter(|switch| switch.part == Part::Optimisation).map(|switch| switch.flag).collect();
     let mut answers = HashMap::new();
-    let mut passes_with = |flags: Vec<String>| -> Result<bool> {
-        if let Some(&answer) = answers.get(&flags) {
-            return Ok(answer);
+    let mut passes_with = |extra: &[String]| -> Result<bool> {
+        let flags = [&case.setup.flags, extra].concat();
+        if !answers.contains_key(extra) {
+            answers.insert(extra.to_vec(), passes(rig, trial, &Setup { mode: case.setup.mode, flags })?);
         }
-        let answer = passes(
-            rig,
-            trial,
-            &Setup { mode: case.setup.mode, flags: [&case.setup.flags[..], &flags].concat() },
-        )?;
-        answers.insert(flags, answer);
-        Ok(answer)
+        Ok(answers[extra])
     };
+
+    let mut misses = Vec::new();
     'buckets: for bucket in
-        buckets.iter().filter(fits).sorted_by_key(|bucket| Reverse(bucket.optimisations.len()))
+        buckets.iter().filter(is_alike).sorted_by_key(|bucket| Reverse(bucket.signs.len()))
     {
-        for flag in bucket.optimisations.iter().chain([&bucket.tier]) {
-            if !passes_with(vec![flag.clone()])? {
+        for sign in &bucket.signs {
+            let holds = match sign {
+                Sign::Contains(landmark) => landmarks.contains(landmark),
+                Sign::HiddenBy(flag) => passes_with(std::slice::from_ref(flag))?,
+                Sign::Stubborn => !passes_with(&everything)?,
+            };
+            if !holds {
+                misses.push((bucket.finding.clone(), sign.clone()));
                 continue 'buckets;
             }
         }
-        // A bug that no optimisation's removal hides is known by that.
-        let everything = switches
-            .iter()
-            .filter(|switch| switch.part == Part::Optimisation)
-            .map(|switch| switch.flag.clone());
-        if bucket.optimisations.is_empty() && passes_with(everything.collect())? {
-            continue;
-        }
         // A flaky failure would seem to be hidden by anything.
-        return Ok((!passes_with(Vec::new())?).then_some(bucket));
+        return Ok(if passes_with(&[])? { Err(Vec::new()) } else { Ok(bucket) });
     }
-    Ok(None)
+    Ok(Err(misses))
 }

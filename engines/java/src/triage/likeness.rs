@@ -20,6 +20,8 @@ pub(crate) struct Traits {
     pub optimisations: Vec<String>,
     /// The operations in the methods that are to blame.
     pub shape: BTreeSet<String>,
+    /// The landmarks of those methods that the original program has too.
+    pub landmarks: BTreeSet<String>,
     pub tier_name: Option<String>,
     pub suspect: Suspect,
 }
@@ -35,12 +37,20 @@ impl Likeness {
 }
 
 impl Traits {
-    pub(super) fn new(best: &Confirmed, blame: &Blame, suspect: Suspect) -> Result<Self> {
+    pub(super) fn new(
+        best: &Confirmed,
+        original: &Confirmed,
+        blame: &Blame,
+        suspect: Suspect,
+    ) -> Result<Self> {
         let mut methods = class_file::methods_with_operations(&best.trial.built.classes)?;
         methods.retain(|method| {
             blame.methods.is_empty() || blame.methods.contains(&format!("{}.{}", method.class, method.name))
         });
+        let mut landmarks = class_file::landmarks(&original.trial.built.classes)?;
+        landmarks.retain(|landmark| methods.iter().any(|method| method.landmarks.contains(landmark)));
         Ok(Self {
+            landmarks,
             symptom: best.case.symptom.clone(),
             tier: blame.tier.as_ref().map(|switch| switch.flag.clone()),
             tier_name: blame.tier_name().map(str::to_owned),

@@ -12,7 +12,7 @@ use drover_common::finding::{Analysis, Runs};
 use drover_common::wire::Payload;
 
 use self::blame::Blame;
-pub(crate) use self::bucket::{Bucket, find_bucket};
+pub(crate) use self::bucket::{Bucket, Miss, find_bucket};
 pub(crate) use self::flakiness::{SEEN_ONCE, attempts, tries};
 pub(crate) use self::likeness::Traits;
 pub(crate) use self::retest::Suspect;
@@ -54,9 +54,10 @@ pub(crate) fn analyse(
 ) -> Result<Analysed> {
     let case = Case::load(&replay.case, blobs)?;
     let trial = Trial::of(rig, &case)?.impatient(&case.symptom);
-    if let Some(bucket) = find_bucket(rig, &case, &trial, buckets)? {
-        return Ok(Analysed::Known(bucket.signature.clone()));
-    }
+    let misses = match find_bucket(rig, &case, &trial, buckets)? {
+        Ok(bucket) => return Ok(Analysed::Known(bucket.signature.clone())),
+        Err(misses) => misses,
+    };
     let original = flakiness::confirm(rig, case, trial)?;
     let mut reduced = None;
     if original.runs.failed > 0 {
@@ -75,7 +76,7 @@ pub(crate) fn analyse(
         rig.target().description.cpu_features.iter().filter(|_| blame.needs_cpu).cloned().collect();
     let suspect =
         Suspect { cases: cases.collect::<Result<_>>()?, family: replay.family.clone(), cpu_features };
-    Ok(Analysed::New(Analysis {
+    let analysis = Analysis {
         confirmed: best.runs,
         culprits: blame.culprits(),
         facts: facts(rig, best, &blame),
@@ -83,9 +84,10 @@ pub(crate) fn analyse(
         files: reduced
             .as_ref()
             .map_or(Ok(Files::new()), |reduced| store(rig, &title, reduced, &original, blobs))?,
-        detail: Payload::of(&Traits::new(best, &blame, suspect)?),
+        detail: Payload::of(&Traits::new(best, &original, &blame, suspect)?),
         title,
-    }))
+    };
+    Ok(Analysed::New { analysis, misses })
 }
 
 fn facts(rig: &Rig, best: &Confirmed, blame: &Blame) -> Vec<(String, String)> {
