@@ -1,12 +1,12 @@
 /** A program's threads, and what it keeps alive for the collector to trace and move. */
-abstract class Heap extends Thread {
+class Heap extends Thread {
     private static final java.util.List<Heap> FORKED = new java.util.ArrayList<>();
     private static final Object[] KEPT = new Object[4];
 
     long result;
     private Error error;
 
-    abstract void work();
+    void work() { }
 
     @Override
     public void run() {

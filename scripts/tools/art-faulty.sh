@@ -4,7 +4,7 @@ set -euo pipefail
 scripts=$(dirname "$(readlink -f "$0")")/..
 # shellcheck source=scripts/lib.sh
 . "$scripts/lib.sh"
-faults=$scripts/../engines/java/tests/art/faults.tsv
+faults=$scripts/../coordinator/tests/art/faults.tsv
 
 "$scripts/tools/art.sh"
 digest=$(cat "$faults" "$tools/art/recipe.sha256" | sha256sum)

@@ -21,7 +21,7 @@ impl Printer<'_> {
     pub(super) fn heap_class(&mut self) {
         if is_used(self.program, &self.usage) {
             self.text.push('\n');
-            let nested = HEAP.replacen("abstract class", "abstract static class", 1);
+            let nested = HEAP.replacen("class Heap", "static class Heap", 1);
             nested.lines().filter(|line| !line.is_empty()).for_each(|line| self.line(line));
         }
     }

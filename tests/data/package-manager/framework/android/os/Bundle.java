@@ -1,0 +1,17 @@
+package android.os;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Stands in for Android's class. */
+public final class Bundle {
+    private final Map<String, String> values = new HashMap<>();
+
+    public String getString(String key) {
+        return values.get(key);
+    }
+
+    public void putString(String key, String value) {
+        values.put(key, value);
+    }
+}
