@@ -19,7 +19,7 @@ CMD ["coord", "--help"]
 
 FROM runtime AS devices
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends aapt adb apksigner zipalign \
+    && apt-get install -y --no-install-recommends aapt adb android-framework-res apksigner zipalign \
     && rm -rf /var/lib/apt/lists/*
 COPY k8s/device-worker /usr/local/bin/device-worker
 

@@ -104,7 +104,8 @@ impl fmt::Display for Review {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let set_aside = Some(self.summary.set_aside.len() as u64).filter(|count| *count > 0);
         let own = [
-            ("tested", Some(self.targets.join(", "))),
+            // On a cluster the facts say it, with the versions.
+            ("on", self.summary.versions.is_empty().then(|| self.targets.join(", "))),
             ("compared with", self.baseline().map(str::to_owned)),
             ("time", Some(time(self.summary.elapsed_seconds))),
             ("set aside", set_aside.map(|count| counted(count, "unit"))),

@@ -143,6 +143,11 @@ impl Outbox {
         let outcome = if delivery.is_ok() { "sent" } else { "failed" };
         METRICS.notifications.with_label_values(&[&medium.to_string(), outcome]).inc();
         let is_over = delivery.is_ok() || failures + 1 >= MAX_FAILURES;
+        let retry =
+            Timestamp::now() + LONGEST_PAUSE.min(FIRST_PAUSE.saturating_mul(2u32.saturating_pow(failures)));
+        let entry =
+            || if is_over { Entry::Close(key.clone()) } else { Entry::Fail { key: key.clone(), retry } };
+        self.decide(|_| Some((entry(), ()))).await?;
         match &delivery {
             Ok(()) => tracing::info!(%medium, subject = notice.subject, "sent a notification"),
             Err(error) if is_over => {
@@ -152,11 +157,6 @@ impl Outbox {
                 tracing::warn!(notice = notice.id, "{error:#}; it is kept in the store, to be tried again");
             }
         }
-        let retry =
-            Timestamp::now() + LONGEST_PAUSE.min(FIRST_PAUSE.saturating_mul(2u32.saturating_pow(failures)));
-        let entry =
-            || if is_over { Entry::Close(key.clone()) } else { Entry::Fail { key: key.clone(), retry } };
-        self.decide(|_| Some((entry(), ()))).await?;
         Ok(delivery.is_ok())
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use askama::Template;
 use drover_common::blob::Digest;
-use drover_common::finding::Finding;
+use drover_common::finding::{FailureKind, Finding};
 use itertools::Itertools;
 
 use super::frame::{Frame, number};
@@ -54,13 +54,16 @@ impl FindingPage {
         let excerpts = report.excerpts.iter().map(|(path, text)| Listing::of(path, text));
         let (mut appendix, mut listings): (Vec<_>, Vec<_>) =
             excerpts.partition(|listing| listing.title.ends_with("vm.txt"));
-        listings.extend(report.difference.as_deref().map(Listing::of_difference));
         // A reduced case's files sort after the original's.
-        if let Some(log) = files.iter().rfind(|file| file.path.ends_with(".log")) {
+        let log = files.iter().rfind(|file| file.path.ends_with(".log"));
+        if let Some(log) = log {
             let text =
                 String::from_utf8_lossy(&store.blob(&log.digest).await?).lines().take(LOG_LINES).join("\n");
             appendix.insert(0, Listing::of(&format!("The start of {}", log.path), &text));
         }
+        // What a crashing VM prints is the start of its log.
+        let is_in_log = report.summary.kind == FailureKind::Crash && log.is_some();
+        listings.extend(report.difference.as_deref().filter(|_| !is_in_log).map(Listing::of_difference));
 
         let started = |id: &str| site.mirror.campaigns.get(id).map(|view| view.submission.created);
         let campaigns = finding.counts.iter().sorted_by_key(|(id, _)| started(id)).rev();

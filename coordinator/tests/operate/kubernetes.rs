@@ -68,6 +68,17 @@ fn an_api_server_accepts_every_overlay_without_a_warning() {
         .says("would violate PodSecurity \"restricted");
 }
 
+#[test]
+fn a_device_worker_takes_the_devices_that_are_ready() {
+    let site = with_manifests();
+    let devices = "List of devices attached\nA1\tdevice\nB2\tunauthorized\nC3\tdevice\n";
+    site.write("bin/adb", format!("#!/bin/sh\necho '{devices}'"));
+    site.write("bin/coord", "#!/bin/sh\necho \"$@\"");
+    let started =
+        site.shell("chmod +x bin/*; PATH=$PWD/bin:$PATH k8s/device-worker --drain-for=60s").exits(0);
+    assert_eq!(started.stdout, "worker --slots=2 --device=A1 --device=C3 --drain-for=60s\n");
+}
+
 /// The tests of the programs that stand for a group's findings.
 fn group<'a>(run: &'a Value, name: &str) -> Vec<&'a str> {
     each(&run["comparison"][name], "test").into_iter().sorted().collect()
