@@ -39,8 +39,9 @@ public final class Jit {
     /** Queueing a method wakes the compiler at once, so one that sleeps has nothing left to do. */
     static synchronized void awaitIdle() throws IOException {
         for (RandomAccessFile compiler : COMPILERS) {
-            while (!head(compiler).contains(") S ")) {
-                LockSupport.parkNanos(POLL_NANOS);
+            // Ever longer naps, since polling would take from a busy machine the time that the compiler needs.
+            for (long nap = POLL_NANOS; !head(compiler).contains(") S "); nap = Math.min(nap * 5 / 4, 50 * POLL_NANOS)) {
+                LockSupport.parkNanos(nap);
             }
         }
     }

@@ -38,6 +38,8 @@ use crate::vm::{Check, Driver, Mode, Observation, Part, Setup, Subject, Switch, 
 
 pub(crate) const FAMILY: &str = "art";
 
+const NO_INLINING: &str = "--inline-max-code-units=0";
+
 /// Without and with `Bits`.
 const SUPPORT_FILES: [&str; 2] = ["support.dex", "support-with-bits.dex"];
 
@@ -180,7 +182,7 @@ impl Driver for Art {
     }
 
     fn plain_setups(&self, tested: &Setup) -> Vec<Setup> {
-        match tested.mode {
+        let plain = match tested.mode {
             // Compiling on the calling thread makes a run repeatable.
             Mode::Jit if !tested.flags.iter().any(|flag| flags::clash(flag, AT_FIRST_CALL)) => {
                 vec![tested.with(AT_FIRST_CALL), tested.clone()]
@@ -189,7 +191,10 @@ impl Driver for Art {
                 [Mode::SpeedProfile, Mode::Jit].map(|mode| Setup { mode, flags: tested.flags.clone() }).into()
             }
             _ => vec![tested.clone()],
-        }
+        };
+        // The harness keeps `run` from inlining, and a method that lands in its `try` is optimised less.
+        let without_inlining: Vec<_> = plain.iter().take(1).map(|setup| setup.with(NO_INLINING)).collect();
+        [plain, without_inlining].concat()
     }
 
     fn reseeded(&self, _: &Setup) -> Vec<Setup> {
