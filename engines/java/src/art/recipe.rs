@@ -25,8 +25,10 @@ const LOW_THRESHOLDS: [&str; 2] = ["-Xjitwarmupthreshold:2", "-Xjitthreshold:5"]
 /// A program's loops end before code for them is ready, unless its methods are made to wait.
 const OSR_THRESHOLDS: [&str; 2] = ["-Xjitosrthreshold:60000", "-Xjitosrthreshold:10"];
 
-const SAVE_PROFILE: [&str; 4] = [
+const SAVE_PROFILE: [&str; 5] = [
     "-Xjitsaveprofilinginfo",
+    // The VM would not exit before its saver had slept for five seconds.
+    "-Xps-save-resolved-classes-delay-ms:1",
     "-Xps-min-methods-to-save:0",
     "-Xps-min-classes-to-save:0",
     "-Xps-profile-aot-code",

@@ -1,5 +1,11 @@
+use drover_common::engine::Stop;
+use drover_common::target::Location;
+
 use super::*;
+use crate::dice::{Dice, Stream};
 use crate::generate::generate;
+use crate::javac::{Javac, Language};
+use crate::jdk::Jdk;
 use crate::print;
 
 fn programs(config: &str) -> String {
@@ -10,18 +16,43 @@ fn programs(config: &str) -> String {
         .collect()
 }
 
+const PERCENTAGES: &str = "p_big_array p_constructor p_non_static_method p_null_literal p_invoc_expr \
+    p_inl_invoc_expr p_volatile p_empty_seq p_else p_triang p_meth_reuse p_class_reuse p_return p_var_reuse \
+    p_big_switch p_packed_switch";
+const COUNTS: &str = "max_arr_dim max_shift min_big_array max_big_array outer_control_prob max_meths max_args \
+    max_classes max_threads max_callers_chain max_num max_exp_depth max_if_stmts max_el_stmts max_try_stmts \
+    max_loop_stmts max_loop_depth start_frac min_small_meth_calls max_small_meth_calls max_stmts";
+
+#[test]
+fn random_configs_give_programs_that_javac_takes() {
+    let mut dice = Dice::new(drover_common::testing::seed(), Stream::Program);
+    let mut source = |number| {
+        let mut lines = vec![
+            format!("mode: {}", dice.pick(&["default", "jit", "MM", "MM_extreme"])),
+            format!("max_size: {}", dice.pick(&[10, 11, 100, 1000])),
+            format!("types: {{{}: 1, Object: {}}}", dice.pick(&expressions::PRIMITIVES).0, dice.below(2)),
+            format!("exp_kind: {{{}: 1}}", dice.pick(&["literal", "array", "oper", "cond", "invoc"])),
+        ];
+        lines
+            .extend(PERCENTAGES.split_whitespace().map(|key| format!("{key}: {}", dice.pick(&[0, 50, 100]))));
+        let counts = COUNTS.split_whitespace().filter(|&key| key != "min_small_meth_calls");
+        lines.extend(counts.map(|key| format!("{key}: {}", dice.between(1, 4))));
+        let program = generate(dice.any().cast_unsigned(), &parse(&lines.join("\n")).unwrap());
+        (format!("Test{number}.java"), print::for_harness(&program, &format!("Test{number}")))
+    };
+    let sources: Vec<_> = (0..60).map(&mut source).chain([print::shared_bits()]).collect();
+    let (jdk, stop) = (Jdk::at(&Location::DefaultVm).unwrap(), Stop::default());
+    Javac::start(&jdk, &stop).unwrap().compile(Language::Java8, &sources, &stop).unwrap().unwrap();
+}
+
 #[test]
 fn every_number_changes_the_programs() {
     // A setting in which each key has something to act on.
-    let base = "mode: MM\nstatements: {SmallMethStmt: [9, 1, 1], CondInvocStmt: [9, 1, 1], ReturnStmt: [5, 5, 1], SwitchStmt: [5, 5, 1], IfStmt: [20, 20, 1]}";
-    let percentages = "p_big_array p_constructor p_non_static_method p_null_literal p_invoc_expr p_inl_invoc_expr p_volatile \
-        p_empty_seq p_else p_triang p_meth_reuse p_class_reuse p_return p_var_reuse p_big_switch p_packed_switch";
-    let counts = "max_arr_dim max_shift min_big_array max_big_array outer_control_prob max_meths max_args max_classes \
-        max_threads max_callers_chain max_num max_exp_depth max_if_stmts max_el_stmts max_try_stmts max_loop_stmts \
-        max_loop_depth start_frac min_small_meth_calls max_small_meth_calls max_stmts";
+    let base = "mode: MM\nstatements: {SmallMethStmt: [9, 1, 1], CondInvocStmt: [9, 1, 1], \
+        ReturnStmt: [5, 5, 1], SwitchStmt: [5, 5, 1], IfStmt: [20, 20, 1]}";
     let cases = [
-        (percentages, "5", "95"),
-        (counts, "1", "5"),
+        (PERCENTAGES, "5", "95"),
+        (COUNTS, "1", "5"),
         ("max_size width", "30", "60"),
         ("outer_control", "false", "true"),
     ];
