@@ -80,7 +80,7 @@ impl Trial {
     /// For a hang that has been confirmed, and has to be tried many more times.
     pub(crate) fn impatient(self, symptom: &Symptom) -> Self {
         if symptom.kind == FailureKind::Hang {
-            Self { limit: verdict::short_hang_limit(self.reference.cost), ..self }
+            Self { limit: verdict::short_hang_limit(self.reference.cost, &self.built.classes), ..self }
         } else {
             self
         }

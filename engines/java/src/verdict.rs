@@ -5,6 +5,7 @@ use std::time::Duration;
 use drover_common::finding::FailureKind;
 use serde::{Deserialize, Serialize};
 
+use crate::javac::Classes;
 use crate::vm::{Ending, Observation};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,9 +71,11 @@ pub(crate) fn hang_limit(reference: Duration) -> Duration {
     Duration::from_secs(10) + 20 * reference
 }
 
-/// Good enough to tell whether a confirmed hang is still there, at a fifth of the cost.
-pub(crate) fn short_hang_limit(reference: Duration) -> Duration {
-    Duration::from_secs(2) + 4 * reference
+/// Good enough to tell whether a confirmed hang is still there. Compiling takes time by the size of the classes:
+/// this allows 2 s for the 12 KB of a whole generated program, and a third of a second for a reduced one.
+pub(crate) fn short_hang_limit(reference: Duration, classes: &Classes) -> Duration {
+    let bytes = classes.values().map(Vec::len).sum::<usize>().min(12_000);
+    Duration::from_millis(250 + bytes as u64 / 7) + 4 * reference
 }
 
 /// The verdict, if the reference alone settles it.

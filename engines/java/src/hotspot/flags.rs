@@ -10,6 +10,7 @@ use crate::vm::{Mode, Part, Setup, Switch};
 
 const UNLOCK: [&str; 2] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions"];
 const SEED: &str = "-XX:StressSeed=";
+const ONLY_TEST: &str = "-XX:CompileCommand=compileonly,Test*::*";
 
 /// Each with its chance in percent. A build that lacks one goes without.
 const RANDOM: [(&str, u32); 17] = [
@@ -220,7 +221,6 @@ pub(super) fn for_reference(tested: &[String], shaken: bool) -> Vec<String> {
 
 /// A schedule compiles after a few calls. These come closest without WhiteBox.
 pub(super) fn plain_variants(tested: &[String]) -> impl Iterator<Item = Vec<String>> {
-    const ONLY_TEST: &str = "-XX:CompileCommand=compileonly,Test*::*";
     let variants: [&[&str]; 7] = [
         &["-Xbatch"],
         &["-Xcomp", ONLY_TEST],
@@ -239,7 +239,26 @@ pub(super) fn plain_variants(tested: &[String]) -> impl Iterator<Item = Vec<Stri
 pub(super) fn pins(tested: &[String], flag: &str) -> bool {
     let is_stressed = tested.iter().any(|flag| flag.starts_with("-XX:+Stress"));
     let waits_anyway = tested.iter().any(|flag| flag == "-Xcomp");
-    flag == "-Xbatch" && !waits_anyway || flag.starts_with(SEED) && is_stressed
+    flag == "-Xbatch" && !waits_anyway
+        || flag.starts_with(SEED) && is_stressed
+        || limits_compiling(flag) && waits_anyway
+}
+
+fn limits_compiling(flag: &str) -> bool {
+    flag.to_lowercase().contains("compileonly")
+}
+
+/// A bare `-Xcomp` compiles all of the library that a VM starts with, which takes seconds.
+pub(super) fn hastened(tested: &Setup) -> Option<Setup> {
+    let flags = &tested.flags;
+    let is_bare =
+        flags.iter().any(|flag| flag == "-Xcomp") && !flags.iter().any(|flag| limits_compiling(flag));
+    is_bare.then(|| tested.with(ONLY_TEST))
+}
+
+/// For a VM that runs one `main` after another, whose young generation would grow with the machine's memory.
+pub(super) fn for_warm_launcher(setup: &Setup) -> Vec<String> {
+    ["-Xmn32m".to_owned()].into_iter().chain(for_launcher(setup)).collect()
 }
 
 pub(super) fn reseeded(tested: &[String]) -> impl Iterator<Item = Vec<String>> {

@@ -83,7 +83,7 @@ impl Driver for HotSpot {
             refuse!("HotSpot has no mode {}: that is for ART", setup.mode);
         }
         let is_scheduled = batch.iter().any(|subject| subject.schedule.is_some());
-        let flags = if is_scheduled { flags::for_harness(setup) } else { flags::for_launcher(setup) };
+        let flags = if is_scheduled { flags::for_harness(setup) } else { flags::for_warm_launcher(setup) };
         let waiting = self.warm.iter().position(|(other, _)| warmth == Warmth::Warm && *other == flags);
         let mut running = waiting.map(|index| self.warm.remove(index).1);
         let mut observations = Vec::new();
@@ -118,6 +118,10 @@ impl Driver for HotSpot {
 
     fn pins(&self, tested: &Setup, flag: &str) -> bool {
         flags::pins(&tested.flags, flag)
+    }
+
+    fn hastened(&self, tested: &Setup) -> Option<Setup> {
+        flags::hastened(tested)
     }
 
     fn typed_flags(&self, tested: &Setup) -> Vec<String> {

@@ -19,6 +19,9 @@ use crate::vm::{Setup, refusal};
 /// Each step is kept only if it holds in fresh VMs, so the result fails as `case` does.
 pub(crate) fn reduce(rig: &mut Rig, case: &Case, model: Option<Program>, tries: usize) -> Result<Case> {
     let mut reducer = Reducer { rig, best: case.clone(), tries };
+    if let Some(setup) = reducer.rig.driver().hastened(&case.setup) {
+        reducer.adopt(Case { setup, ..case.clone() })?;
+    }
     reducer.thin_history()?;
     reducer.drop_flags()?;
     if let Some(program) = model {
@@ -54,6 +57,7 @@ impl Reducer<'_, '_> {
         let Ok(trial) = Trial::new(self.rig, &candidate.test, &candidate.history, &candidate.setup)? else {
             return Ok(false);
         };
+        let trial = trial.impatient(&candidate.symptom);
         let holds = self.fails_under(&trial, &candidate.setup)?
             && (candidate.symptom.kind != FailureKind::Mismatch
                 || trial.is_deterministic(self.rig, &candidate.setup)?);

@@ -20,8 +20,6 @@ const BUDGET: Duration = Duration::from_secs(600);
 const WARM_SLACK: Duration = Duration::from_millis(60);
 /// A VM's first test also links and compiles what it uses of the library.
 const COLD_SLACK: Duration = Duration::from_millis(250);
-/// Nearly every program compiles in less. A search that a slow one misleads is made again with more rigour.
-const QUICK_HANG: Duration = Duration::from_millis(400);
 
 /// In bytes: a screenful.
 const SHORT_OUTPUT: usize = 1000;
@@ -40,7 +38,6 @@ pub(super) struct Oracle<'a, 'rig> {
     symptom: Symptom,
     history: Vec<Built>,
     warmth: Warmth,
-    is_quick: bool,
     lower_tier: Option<Setup>,
     tries: usize,
     /// The last accepted test's runs: under test, and on the reference.
@@ -71,7 +68,6 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             symptom: case.symptom.clone(),
             history,
             warmth: if is_warm { Warmth::Warm } else { Warmth::Fresh },
-            is_quick: rigour == Rigour::Quick,
             lower_tier: tier.map(|switch| case.setup.with(&switch.flag)),
             tries,
             accepted: None,
@@ -113,9 +109,9 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
         let slack = if self.is_cold { COLD_SLACK } else { WARM_SLACK };
         let patience = |last: &Observation| slack + 3 * last.cost;
         let limit = match (&self.accepted, self.symptom.kind) {
-            (Some((_, reference)), FailureKind::Hang) if self.is_quick => QUICK_HANG + 4 * reference.cost,
             (accepted, FailureKind::Hang) => verdict::short_hang_limit(
                 accepted.as_ref().map_or(Duration::ZERO, |(_, reference)| reference.cost),
+                &built.classes,
             ),
             (Some((tested, _)), _) => patience(tested),
             (None, _) => REFERENCE_LIMIT,

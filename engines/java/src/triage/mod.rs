@@ -8,7 +8,7 @@ mod retest;
 
 use anyhow::Result;
 use drover_common::blob::{Blobs, Files};
-use drover_common::finding::{Analysis, Runs};
+use drover_common::finding::{Analysis, FailureKind, Runs};
 use drover_common::wire::Payload;
 
 use self::blame::Blame;
@@ -63,8 +63,12 @@ pub(crate) fn analyse(
     if original.runs.failed > 0 {
         let model = replay.seed.map(|seed| generate(seed, weights));
         let case = reduce::reduce(rig, &original.case, model, tries(original.runs))?;
-        let trial = Trial::of(rig, &case)?.impatient(&case.symptom);
-        reduced = Some(flakiness::confirm(rig, case, trial)?).filter(|reduced| reduced.runs.failed > 0);
+        let trial = Trial::of(rig, &case)?;
+        // The search had little patience, and may have kept a program that is only slow.
+        if case.symptom.kind != FailureKind::Hang || trial.shows(rig, &case.setup, &case.symptom)? {
+            let trial = trial.impatient(&case.symptom);
+            reduced = Some(flakiness::confirm(rig, case, trial)?).filter(|reduced| reduced.runs.failed > 0);
+        }
     }
     let best = reduced.as_ref().unwrap_or(&original);
     let blame = if best.runs.failed > 0 { Blame::find(rig, best)? } else { Blame::default() };

@@ -139,8 +139,13 @@ pub(crate) trait Driver {
     /// `tested` with other seeds for the compiler's own random choices, if it has any.
     fn reseeded(&self, tested: &Setup) -> Vec<Setup>;
 
-    /// Whether one of `tested`'s flags makes a run repeatable, so that it matters even if a run fails without it.
+    /// Whether one of `tested`'s flags makes a run repeatable or quick, so that it matters even if a run fails without it.
     fn pins(&self, tested: &Setup, flag: &str) -> bool;
+
+    /// A setup that starts much sooner than `tested`, and may fail as well.
+    fn hastened(&self, _tested: &Setup) -> Option<Setup> {
+        None
+    }
 
     /// `tested`'s flags as a person would type them.
     fn typed_flags(&self, tested: &Setup) -> Vec<String>;
