@@ -4,15 +4,16 @@ use std::sync::LazyLock;
 
 use drover_common::finding::FailureKind;
 use drover_common::process::Ending;
-use regex::Regex;
+use itertools::Itertools;
+use regex::{Captures, Regex};
 
 use super::machine::Tool;
 use crate::verdict::Symptom;
 use crate::vm::crash_text::{FRAMES, pattern, without_particulars};
 
-/// The first line of `LOG(FATAL)`, with its source file.
+/// A line of `LOG(FATAL)`: its source file, the line there, and its text.
 static FATAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\S+ F [\d\-:. ]+(?:\S*/)?(\w+\.(?:cc|h)):\d+\] (.+)"));
+    LazyLock::new(|| pattern(r"(?m)^\S+ F [\d\-:. ]+(?:\S*/)?(\w+\.(?:cc|h)):(\d+)\] (.+)"));
 static ABORT_MESSAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^Abort message: '(.+?)'?$"));
 static SIGNAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:Fatal )?signal \d+ \((SIG[A-Z]+)\)"));
 static JIT_THREAD: LazyLock<Regex> =
@@ -43,8 +44,8 @@ pub(super) fn symptom(tool: Tool, log: &str, ending: Ending) -> Symptom {
         what: format!("{cause} in {place}"),
         frames,
     };
-    if let Some(fatal) = FATAL.captures(log) {
-        return crash(&quoted(&fatal[2]), vec![fatal[1].to_owned()]);
+    if let Some(fatal) = last_fatal_message(log) {
+        return crash(&quoted(&fatal[3]), vec![fatal[1].to_owned()]);
     }
     let cause = match (ABORT_MESSAGE.captures(log), SIGNAL.captures(log)) {
         (Some(message), _) => quoted(&message[1]),
@@ -56,6 +57,13 @@ pub(super) fn symptom(tool: Tool, log: &str, ending: Ending) -> Symptom {
         stack.iter().take_while(|frame| !GENERATED_CODE.is_match(&frame[1])).filter_map(|frame| frame.get(2));
     let names = own.map(|name| name.as_str()).filter(|&name| name != "Runtime::Abort");
     crash(&cause, names.take(FRAMES).map(str::to_owned).collect())
+}
+
+/// The first line of the message that aborts. Dumps of the heap and of memory come before it, at the same level.
+fn last_fatal_message(log: &str) -> Option<Captures<'_>> {
+    let before_abort = log.split("Runtime aborting...").next()?;
+    let is_same_message = |one: &Captures, other: &Captures| (&one[1], &one[2]) == (&other[1], &other[2]);
+    FATAL.captures_iter(before_abort).dedup_by(is_same_message).last()
 }
 
 /// A failed check goes on with values and dumps, which differ from one hit to the next.

@@ -16,7 +16,7 @@ pub(super) const REFUSALS: [&str; 3] = ["Failed to initialize runtime", "Unknown
 fn without_chatter(log: &str) -> String {
     let is_chatter = |line: &&str| {
         line.split(' ').nth(1) == Some("I")
-            || ["-addr2line", " lock verification "].iter().any(|text| line.contains(text))
+            || ["-addr2line", " class_verifier.cc:", " hidden_api.cc:"].iter().any(|text| line.contains(text))
     };
     log.split_inclusive('\n').filter(|line| !is_chatter(line)).collect()
 }

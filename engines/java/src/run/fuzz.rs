@@ -5,7 +5,7 @@ use drover_common::blob::Blobs;
 use drover_common::finding::FailureKind;
 use drover_common::outcome::{Failure, Report, Tally};
 
-use super::record::Sighting;
+use super::record::{self, Sighting};
 use crate::case::{Case, Test};
 use crate::generate::generate;
 use crate::javac::{Classes, Language};
@@ -125,6 +125,17 @@ impl Batch<'_> {
         (symptom, mut seen): (Symptom, Observation),
         report: &mut Report,
     ) -> Result<()> {
+        let name = format!("seed {}", program.seed);
+        // With no bucket to try, another run could not change what it is counted as.
+        let signature = record::generated_signature(rig, &symptom);
+        if symptom.kind != FailureKind::Hang
+            && self.known.buckets.is_empty()
+            && self.known.signatures.contains(&signature)
+        {
+            report.tally.tests += 1;
+            report.failures.push(record::counted(rig, &name, &symptom, &signature));
+            return Ok(());
+        }
         let mut case = Case { test: program.test(), history: Vec::new(), setup: setup.clone(), symptom };
         let mut trial = Trial::of(rig, &case)?;
         let mut again = trial.run(rig, setup)?;
@@ -142,8 +153,7 @@ impl Batch<'_> {
             // A crash or a wrong result is a fact even if it is seen only once.
             _ => {}
         }
-        let sighting =
-            Sighting { name: format!("seed {}", program.seed), seed: Some(program.seed), case, trial, seen };
+        let sighting = Sighting { name, seed: Some(program.seed), case, trial, seen };
         report.tally.tests += 1;
         report.failures.push(self.record(rig, &sighting)?);
         Ok(())

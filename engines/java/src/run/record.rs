@@ -10,6 +10,7 @@ use crate::evidence::{Exhibit, ORIGINAL};
 use crate::lab::Rig;
 use crate::triage;
 use crate::trial::Trial;
+use crate::verdict::Symptom;
 use crate::vm::Observation;
 
 pub(super) struct Sighting {
@@ -20,18 +21,28 @@ pub(super) struct Sighting {
     pub seen: Observation,
 }
 
+/// One more of a bug that has samples enough: it costs no storage.
+pub(super) fn counted(rig: &Rig, name: &str, symptom: &Symptom, signature: &str) -> Failure {
+    Failure {
+        test: name.to_owned(),
+        kind: symptom.kind,
+        signature: signature.to_owned(),
+        title: symptom.title(),
+        target: rig.target().name.clone(),
+        files: Files::new(),
+        replay: Payload::default(),
+    }
+}
+
+/// Without a stack there is nothing to group by yet. Such failures wait together for triage, which bounds their number.
+pub(super) fn generated_signature(rig: &Rig, symptom: &Symptom) -> String {
+    let family = &rig.target().description.family;
+    if symptom.has_stack() { symptom.signature() } else { format!("{} | {family} | unsorted", symptom.what) }
+}
+
 impl Sighting {
-    /// One more of a bug that has samples enough: it costs no storage.
     pub(super) fn counted(&self, rig: &Rig, signature: &str) -> Failure {
-        Failure {
-            test: self.name.clone(),
-            kind: self.case.symptom.kind,
-            signature: signature.to_owned(),
-            title: self.case.symptom.title(),
-            target: rig.target().name.clone(),
-            files: Files::new(),
-            replay: Payload::default(),
-        }
+        counted(rig, &self.name, &self.case.symptom, signature)
     }
 
     pub(super) fn stored(&self, rig: &Rig, blobs: &dyn Blobs) -> Result<Failure> {
@@ -53,18 +64,12 @@ impl Sighting {
         })
     }
 
-    /// Without a stack there is nothing to group by yet. Generated failures then wait together for triage,
-    /// which bounds their number, while each of the user's programs keeps to itself.
+    /// Each of the user's programs that fails without a stack keeps to itself.
     pub(super) fn signature(&self, rig: &Rig) -> String {
         let (symptom, family) = (&self.case.symptom, &rig.target().description.family);
-        match self.seed {
-            _ if symptom.has_stack() => symptom.signature(),
-            Some(_) => format!("{} | {family} | unsorted", symptom.what),
-            None => format!(
-                "{} | {family} | program {}",
-                symptom.what,
-                Digest::of(wire::encode(&self.case.test)).short()
-            ),
+        if self.seed.is_some() || symptom.has_stack() {
+            return generated_signature(rig, symptom);
         }
+        format!("{} | {family} | program {}", symptom.what, Digest::of(wire::encode(&self.case.test)).short())
     }
 }
