@@ -108,7 +108,13 @@ impl Store {
     pub async fn open_or_create(access: &StoreAccess) -> Result<Self> {
         access.create_folder()?;
         let format = Format { format: FORMAT_VERSION, id: hex::encode(rand::random::<[u8; 6]>()) };
-        backend::connect(access)?.create(FORMAT_KEY, serde_json::to_vec(&format)?).await?;
+        let (store, stamp) = (backend::connect(access)?, serde_json::to_vec(&format)?);
+        // Some S3 servers ignore the condition, and would let a unit count twice.
+        if store.create(FORMAT_KEY, stamp.clone()).await? && store.create(FORMAT_KEY, stamp).await? {
+            refuse!(
+                "{store} overwrites a key when told not to; Drover needs a server with conditional writes"
+            );
+        }
         Self::open(access).await
     }
 

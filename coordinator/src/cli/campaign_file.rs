@@ -49,7 +49,8 @@ fn parse<K: Kinds>(text: &str) -> Result<Flags<K>> {
     let mut command = Flags::<K>::command();
     command.build();
     let kinds = command.get_subcommands().map(clap::Command::get_name).join(", ");
-    let Value::Object(typed) = serde_saphyr::from_str(text)? else {
+    // Text that was copied from a web page has no-break spaces.
+    let Value::Object(typed) = serde_saphyr::from_str(&text.replace('\u{a0}', " "))? else {
         bail!("a campaign file is lines of `key: value`, with a `kind` ({kinds})");
     };
     let mut fields = BTreeMap::new();

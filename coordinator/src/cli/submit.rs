@@ -1,7 +1,10 @@
 //! `coord submit`.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 use drover_common::campaign::Venue;
+use drover_common::message::HEARTBEAT;
 use drover_common::refuse;
 use drover_common::store::Store;
 use drover_common::target::Build;
@@ -14,6 +17,9 @@ use crate::kind::{Kinds, Options};
 use crate::record::CampaignView;
 use crate::request::Request;
 use crate::view::campaign::CampaignSummary;
+
+/// How long a worker that has just been started takes to show in the cluster's status.
+const JOINING: Duration = Duration::from_secs(4);
 
 #[derive(clap::Args)]
 pub(super) struct Submit<K: Kinds> {
@@ -53,25 +59,28 @@ pub(super) async fn start(context: &Context, draft: Draft, wait: bool) -> Result
 
 /// A name may be that of a worker which has yet to join, but a path on this machine is a mistake.
 async fn check_targets(store: &Store, options: &dyn Options, builds: &[Build]) -> Result<()> {
-    let workers = ClusterStatus::read(store).await?.map(|status| status.workers).unwrap_or_default();
-    let offers = || workers.iter().filter_map(|worker| worker.offers.get(options.kind()));
-    for name in options.vms().into_iter().chain(options.devices()) {
-        if builds.iter().any(|build| build.name == name)
-            || offers().any(|offer| offer.targets.contains_key(&name))
-        {
-            continue;
-        }
-        if name.contains('/') {
-            refuse!(
-                "no worker has {name}: register it with `coord builds add` and give its name, \
+    let mut missing: Vec<_> = options.vms().into_iter().chain(options.devices()).collect();
+    missing.retain(|name| builds.iter().all(|build| build.name != *name));
+    let asked = Instant::now();
+    loop {
+        let status = ClusterStatus::read(store).await?;
+        let workers = status.as_ref().map_or(&[][..], |status| &status.workers);
+        let offers = || workers.iter().filter_map(|worker| worker.offers.get(options.kind()));
+        missing.retain(|name| !offers().any(|offer| offer.targets.contains_key(name)));
+        match missing.iter().find(|name| name.contains('/')) {
+            Some(_) if status.is_some() && asked.elapsed() < JOINING => tokio::time::sleep(HEARTBEAT).await,
+            Some(path) => refuse!(
+                "no worker has {path}: register it with `coord builds add` and give its name, \
                  or start workers with --vm NAME=PATH"
-            );
-        }
-        if !workers.is_empty() {
-            remark(format_args!("No worker has the target {name}; the campaign will wait for one."));
+            ),
+            None => {
+                for name in missing.iter().filter(|_| !workers.is_empty()) {
+                    remark(format_args!("No worker has the target {name}; the campaign will wait for one."));
+                }
+                return Ok(());
+            }
         }
     }
-    Ok(())
 }
 
 /// Asks the store's coordinator to run a campaign that is in the store.

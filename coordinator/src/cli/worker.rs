@@ -58,6 +58,10 @@ pub(super) struct TargetFlags {
 }
 
 impl TargetFlags {
+    fn are_unset(&self) -> bool {
+        self.vm.is_empty() && self.device.is_empty()
+    }
+
     pub(super) fn locations(&self) -> Result<BTreeMap<String, Location>> {
         let mut locations = BTreeMap::new();
         for vm in &self.vm {
@@ -75,7 +79,7 @@ impl TargetFlags {
             }
         }
         locations.extend(self.device.iter().map(|serial| (serial.clone(), Location::Device(serial.clone()))));
-        if locations.is_empty() {
+        if self.are_unset() {
             locations.insert(DEFAULT_VM.to_owned(), Location::DefaultVm);
         }
         Ok(locations)
@@ -91,7 +95,15 @@ impl Work {
             Some(branches) => BuildPolicy::Branches(branches),
         };
         let (engines, locations) = (context.engines.clone(), self.targets.locations()?);
-        let targets = blocking(move || Targets::inspect(&engines, locations, builds)).await?;
+        let can_do_without = self.targets.are_unset() && builds != BuildPolicy::None;
+        let inspect = move || match Targets::inspect(&engines, locations, builds.clone()) {
+            Err(error) if can_do_without => {
+                tracing::info!("running only registered builds: {error:#}");
+                Targets::inspect(&engines, BTreeMap::new(), builds)
+            }
+            inspected => inspected,
+        };
+        let targets = blocking(inspect).await?;
         let store = context.working_store().await?;
         if ClusterStatus::read(&store).await?.is_none() {
             tracing::warn!(%store, "no coordinator is running for this store yet");

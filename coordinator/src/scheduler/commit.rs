@@ -24,8 +24,11 @@ use crate::owner::SIGN_OF_LIFE;
 use crate::record::{Entry, Record};
 use crate::request::Request;
 
-/// How long results may gather while no slot is short of work.
-const GATHER_FOR: Duration = Duration::from_secs(1);
+/// How long results may gather while no slot is short of work. Nobody watches a long campaign by the
+/// second, so this grows to [`SIGN_OF_LIFE`] over ten minutes, and its log to a fifth of the entries.
+fn gather_for(elapsed: Duration) -> Duration {
+    (elapsed / 120).clamp(Duration::from_secs(1), SIGN_OF_LIFE)
+}
 
 pub(super) struct Books {
     pub(super) log: Arc<Mutex<Log<Catalogue>>>,
@@ -190,7 +193,7 @@ impl Active {
         is_short(Lane::Fuzz, slots.max(1))
             || is_short(Lane::Triage, usize::MAX)
             || has_first_result
-            || has_news && at.elapsed() >= GATHER_FOR
+            || has_news && at.elapsed() >= gather_for(self.progress.elapsed)
             || is_alive && at.elapsed() >= SIGN_OF_LIFE
     }
 

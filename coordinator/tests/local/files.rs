@@ -16,6 +16,7 @@ fn submitted(text: impl AsRef<[u8]>) -> Value {
 fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let variants = [
         CLEAN.to_owned(),
+        CLEAN.replace(' ', "\u{a0}"),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         format!("# Every Monday\n\n---\n{CLEAN}\n\n"),
         CLEAN

@@ -72,7 +72,8 @@ fn a_build_reaches_only_the_workers_that_allow_it_and_only_whole() {
     let blob = cluster.site.shell("ls drover-store/blobs/*/*").stdout.trim().to_owned();
     let whole = fs::read(cluster.site.path(&blob)).unwrap();
     cluster.site.write(&blob, &whole[1..]);
-    let _willing = cluster.worker("--vm toy --allow-builds dev");
+    cluster.site.set("PATH", "/nowhere");
+    let _without_a_jdk = cluster.worker("--allow-builds dev");
     wait_until("the refusal", || cluster.site.run("status").stdout.contains("does not match its digest"));
     cluster.site.write(&blob, whole);
     assert_each_counted_once(&cluster.end_of("fetched"), 4);

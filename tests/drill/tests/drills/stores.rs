@@ -1,5 +1,8 @@
 //! One contract for a folder and for S3.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use drover_common::outcome::Report;
 use drover_common::store::{Log, Logged, Store, StoreAccess};
 use drover_common::unit::UnitId;
@@ -70,4 +73,23 @@ async fn in_a_folder() {
 async fn on_s3() {
     let s3 = S3::start();
     contract(StoreAccess { environment: s3.environment(), ..StoreAccess::at(S3::STORE) }).await;
+}
+
+#[test]
+fn a_server_without_conditional_writes_is_refused() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut site = toy_site();
+    site.set("AWS_ENDPOINT", format!("http://{}", listener.local_addr().unwrap()))
+        .set("AWS_ALLOW_HTTP", "true");
+    site.set("AWS_ACCESS_KEY_ID", "any").set("AWS_SECRET_ACCESS_KEY", "any");
+    std::thread::spawn(move || {
+        for connection in listener.incoming() {
+            let mut connection = BufReader::new(connection.unwrap());
+            // Each request's body is one JSON object.
+            connection.skip_until(b'}').unwrap();
+            let agreed = "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+            connection.get_mut().write_all(agreed.as_bytes()).unwrap();
+        }
+    });
+    site.run("submit sleep --store s3://bucket").exits(2).says("conditional writes");
 }
