@@ -63,7 +63,7 @@ fn sleep(time: Duration, lease: &Lease) -> Result<(), Fault> {
     while let Some(left) = end.checked_duration_since(Instant::now()).filter(|_| !lease.stop.is_wrapping_up())
     {
         lease.stop.check()?;
-        std::thread::sleep(left.min(Duration::from_millis(250)));
+        std::thread::sleep(left.min(Duration::from_secs(1)));
     }
     Ok(())
 }

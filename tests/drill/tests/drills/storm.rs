@@ -1,6 +1,6 @@
 //! Every kind of fault, in a seeded order, on a cluster with NATS, S3, three workers and real JVMs.
 //!
-//! Each kind strikes once, or until there were `DROVER_FAULTS` in all.
+//! Each kind strikes once, in one round of campaigns. `DROVER_FAULTS=N` adds rounds until N have struck work in progress.
 
 use std::thread::sleep;
 use std::time::Duration;
@@ -90,7 +90,7 @@ fn essence(status: &Value) -> Value {
 fn a_storm_of_faults_changes_no_result() {
     use Fault::*;
     let mut kinds = [KillWorker, FreezeWorker, KillCoordinator, RestartNats, WipeNats, TakeS3Away];
-    let wanted = std::env::var("DROVER_FAULTS").map_or(kinds.len(), |count| count.parse().unwrap());
+    let wanted = std::env::var("DROVER_FAULTS").map_or(1, |count| count.parse().unwrap());
     let (mut cluster, s3) = (Cluster::new(), S3::start());
     std::os::unix::fs::symlink(tool("jdks").join("17.0.3"), cluster.site.path("jdk")).unwrap();
     std::os::unix::fs::symlink(checkout("tests/data/hotspot-bugs"), cluster.site.path("bugs")).unwrap();
@@ -119,7 +119,7 @@ fn a_storm_of_faults_changes_no_result() {
         for fault in kinds {
             sleep(Duration::from_millis(storm.dice.random_range(500..3500)));
             let tests = storm.cluster.site.json(&format!("status {sleeping}"))["tests"].clone();
-            struck += 1;
+            struck += usize::from(tests != SLEEPS);
             println!("fault {struck}: {fault:?}, at {tests} of {SLEEPS} tests");
             storm.strike(fault);
         }
