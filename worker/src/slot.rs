@@ -16,20 +16,24 @@ use drover_common::unit::{UnitId, Work};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tempfile::TempDir;
 use tokio::runtime::Handle;
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::{Mutex, Semaphore, oneshot};
 
 use crate::metrics::METRICS;
 use crate::supervisor::Message;
 use crate::targets::Targets;
 
 const CACHED_CAMPAIGNS: usize = 64;
+/// Slots that started together end together, and thousands of writes at once can stall a store until they
+/// all time out. At 30 ms each, this many still store over 100 results a second.
+const PARALLEL_RESULT_WRITES: usize = 4;
 /// As much as a main thread has, for engines that recurse over programs.
 const STACK_BYTES: usize = 8 << 20;
 
 /// What all the slots of a worker share.
 pub(crate) struct Workshop {
     engines: Engines,
-    pub(crate) store: Store,
+    store: Store,
+    result_writes: Semaphore,
     pub(crate) targets: Targets,
     work_dir: PathBuf,
     campaigns: Mutex<VecDeque<Arc<Campaign>>>,
@@ -50,12 +54,19 @@ impl Workshop {
         Self {
             engines,
             store,
+            result_writes: Semaphore::new(PARALLEL_RESULT_WRITES),
             targets,
             work_dir: work_dir.to_owned(),
             campaigns,
             resolved,
             runtime: Handle::current(),
         }
+    }
+
+    /// Returns the report that the store holds.
+    pub(crate) async fn store_result(&self, unit: &UnitId, report: Report) -> Result<Report> {
+        let _turn = self.result_writes.acquire().await?;
+        self.store.put_result(unit, report).await
     }
 
     async fn campaign(&self, id: &str) -> Result<Arc<Campaign>> {

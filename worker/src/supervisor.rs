@@ -101,9 +101,9 @@ impl Supervisor {
         match (state.slots[index].job.take(), ending.result) {
             (Some(Job::Unit { unit, .. }), Ok(report)) => {
                 self.outbox.send(Event::Ran(unit.clone()));
-                let (store, myself) = (self.workshop.store.clone(), myself.clone());
+                let (workshop, myself) = (self.workshop.clone(), myself.clone());
                 tokio::spawn(async move {
-                    let stored = store.put_result(&unit, report).await.map_err(Fault::from);
+                    let stored = workshop.store_result(&unit, report).await.map_err(Fault::from);
                     _ = myself.cast(Message::Stored(unit, stored));
                 });
             }

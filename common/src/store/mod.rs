@@ -32,7 +32,7 @@ pub const DEFAULT_STORE: &str = "./drover-store";
 
 /// Enough for a hiccup, and short enough for a person who has mistyped the address.
 const PATIENCE: Duration = Duration::from_secs(3);
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 const FORMAT_VERSION: u32 = 1;
@@ -208,7 +208,8 @@ impl Store {
                 Err(error @ Error::Generic { .. })
                     if self.folder.is_none() && started.elapsed() < self.patience =>
                 {
-                    if !self.is_away.swap(true, Ordering::Relaxed) {
+                    // Once is normal: MinIO closes the connection on which it has refused a write.
+                    if pause > FIRST_PAUSE && !self.is_away.swap(true, Ordering::Relaxed) {
                         tracing::info!(%error, "the store does not answer; trying again");
                     }
                     tokio::time::sleep(pause.mul_f64(rand::random_range(0.5..1.0))).await;
