@@ -16,8 +16,8 @@ use crate::cluster::Cluster;
 
 const LEASE: Duration = Duration::from_secs(3);
 const S3_OUTAGE: Duration = Duration::from_secs(20);
-/// Enough to keep a slot of each worker busy through one fault of each kind.
-const SLEEPS: u64 = 1200;
+/// Enough to keep the workers busy from one fault to the next.
+const SLEEPS_PER_FAULT: u64 = 200;
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -89,8 +89,12 @@ fn essence(status: &Value) -> Value {
 #[test]
 fn a_storm_of_faults_changes_no_result() {
     use Fault::*;
-    let mut kinds = [KillWorker, FreezeWorker, KillCoordinator, RestartNats, WipeNats, TakeS3Away];
     let wanted = std::env::var("DROVER_FAULTS").map_or(1, |count| count.parse().unwrap());
+    // A long run has more of the faults that are quickly over.
+    let mut kinds = [KillWorker, FreezeWorker, KillCoordinator, RestartNats, WipeNats]
+        .repeat(if wanted > 1 { 3 } else { 1 });
+    kinds.push(TakeS3Away);
+    let sleeps = SLEEPS_PER_FAULT * kinds.len() as u64;
     let (mut cluster, s3) = (Cluster::new(), S3::start());
     std::os::unix::fs::symlink(tool("jdks").join("17.0.3"), cluster.site.path("jdk")).unwrap();
     std::os::unix::fs::symlink(checkout("tests/data/hotspot-bugs"), cluster.site.path("bugs")).unwrap();
@@ -112,21 +116,21 @@ fn a_storm_of_faults_changes_no_result() {
         let submit = |campaign: &str| {
             site.json(&format!("submit {campaign}"))["campaign"].as_str().unwrap().to_owned()
         };
-        let sleeping = submit(&format!("sleep --tests {SLEEPS} --each 50ms --bugs a,b,-,-,-,-,-,-,-,-"));
+        let sleeping = submit(&format!("sleep --tests {sleeps} --each 50ms --bugs a,b,-,-,-,-,-,-,-,-"));
         let real = campaigns.each_ref().map(|campaign| submit(campaign));
 
         kinds.shuffle(&mut storm.dice);
-        for fault in kinds {
+        for &fault in &kinds {
             sleep(Duration::from_millis(storm.dice.random_range(500..3500)));
             let tests = storm.cluster.site.json(&format!("status {sleeping}"))["tests"].clone();
-            struck += usize::from(tests != SLEEPS);
-            println!("fault {struck}: {fault:?}, at {tests} of {SLEEPS} tests");
+            struck += usize::from(tests != sleeps);
+            println!("fault {struck}: {fault:?}, at {tests} of {sleeps} tests");
             storm.strike(fault);
         }
 
         let slept = storm.cluster.end_of(&sleeping);
-        assert_each_counted_once(&slept, SLEEPS);
-        assert_eq!(crate::column(&slept["findings"], "count"), [(); 2].map(|()| (SLEEPS / 10).to_string()));
+        assert_each_counted_once(&slept, sleeps);
+        assert_eq!(crate::column(&slept["findings"], "count"), [(); 2].map(|()| (sleeps / 10).to_string()));
         for (id, expected) in real.iter().zip(&expected) {
             assert_eq!(essence(&storm.cluster.end_of(id)), essence(expected));
         }
