@@ -24,6 +24,8 @@ pub(super) fn hot(b: &mut Builder) -> Option<Block> {
     let id = b.temporary(Expr::int(0));
     let counter = b.read(id);
     b.frame.trips = calls.into();
+    // An empty method costs nothing, and this loop must not seem free to those who call its method.
+    b.spend(2);
     let call = b.call_on(None, callee, 0);
     let body = vec![b.use_result(call)];
     b.frame.trips = 1;
