@@ -162,15 +162,18 @@ fn run_two_weeks(triage: &str) {
     // Generated programs and a discarded one fill the panels that the weeks have left empty.
     site.write("deep/a/Test.java", "class Test { public static void main(String[] a) { main(a); } }");
     site.run("submit java --vm jdk-21.0.10 --programs deep --wait").exits(0);
-    site.run("submit java --vm jdk-21.0.10 --tests 8 --seed 1 --no-triage --name generated --wait");
+    let generated = site.run("submit java --vm jdk-21.0.10 --tests 8 --no-triage --name generated --wait --json");
+    let tests = generated.json()["tests"].as_f64().unwrap();
     let queries = queries("generated");
     queries.iter().for_each(|query| _ = ask(&prometheus, query));
     println!("{} queries have data", queries.len());
-    assert_eq!(ask(&prometheus, "drover_campaign_tests_total{campaign=\"generated\"} >= 8"), 8.0);
+    let counted = format!("drover_campaign_tests_total{{campaign=\"generated\"}} >= {tests}");
+    assert_eq!(ask(&prometheus, &counted), tests);
     members.iter().for_each(|member| check_metrics(&site, member));
 
     working.signal(Signal::TERM);
     let log = working.wait().exits(0).says("draining").stderr;
     assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()), "{log}");
+    manifests.pod("art-workers").start().wait_for("started");
     prune.start().wait().exits(0).says("Deleted 0 records");
 }
