@@ -4,25 +4,30 @@ use drover_common::blob::{Digest, Files};
 use drover_common::campaign::{Campaign, Limits, Submission, Venue};
 use drover_common::finding::{Analysis, Change, FailureKind, OccurrenceId, Runs};
 use drover_common::outcome::{Failure, Report};
-use drover_common::store::{Store, StoreAccess};
+use drover_common::store::{Log, Store, StoreAccess};
 use drover_common::unit::UnitId;
 use drover_common::wire::Payload;
 use drover_coordinator::catalogue::{Batch, Catalogue, Edit};
 use drover_coordinator::record::{Record, State};
 use drover_testing::Site;
+use tokio::sync::Mutex;
 
 use crate::web::RUNTIME;
 
-pub(crate) struct History(pub(crate) Store);
+pub(crate) struct History {
+    pub(crate) store: Store,
+    catalogue: Mutex<Log<Catalogue>>,
+}
 
 impl History {
     pub(crate) fn of(site: &Site) -> Self {
         let access = StoreAccess::at(site.path("drover-store").to_str().unwrap());
-        Self(RUNTIME.block_on(Store::open_or_create(&access)).unwrap())
+        let store = RUNTIME.block_on(Store::open_or_create(&access)).unwrap();
+        Self { catalogue: RUNTIME.block_on(Catalogue::open(&store)).unwrap().into(), store }
     }
 
     pub(crate) fn blob(&self, bytes: impl Into<Vec<u8>>) -> Digest {
-        RUNTIME.block_on(self.0.put_blob(bytes.into())).unwrap()
+        RUNTIME.block_on(self.store.put_blob(bytes.into())).unwrap()
     }
 
     pub(crate) fn campaign(&self, id: &str, state: State, settings: Payload) {
@@ -43,14 +48,14 @@ impl History {
             counters: Vec::new(),
         };
         RUNTIME.block_on(async {
-            assert!(self.0.submit(&submission).await.unwrap());
-            Record::claim(&mut Record::open(&self.0, id).await.unwrap(), state).await.unwrap();
+            assert!(self.store.submit(&submission).await.unwrap());
+            Record::claim(&mut Record::open(&self.store, id).await.unwrap(), state).await.unwrap();
         });
     }
 
     pub(crate) fn result(&self, campaign: &str, failures: Vec<Failure>) {
         let unit = UnitId { campaign: campaign.into(), number: rand::random::<u32>().into() };
-        RUNTIME.block_on(self.0.put_result(&unit, Report { failures, ..Report::default() })).unwrap();
+        RUNTIME.block_on(self.store.put_result(&unit, Report { failures, ..Report::default() })).unwrap();
     }
 
     /// Failures with one title make one finding.
@@ -88,10 +93,6 @@ impl History {
             [occurred, Edit::Triaged(Change::Analyse { occurrence, failure, analysis })]
         });
         let batch = Batch { source: None, edits: edits.collect() };
-        RUNTIME.block_on(async {
-            let mut log = Catalogue::open(&self.0).await.unwrap();
-            Catalogue::append(&mut log, &batch).await.unwrap();
-            log.snapshot().await.unwrap();
-        });
+        RUNTIME.block_on(Catalogue::append(&mut self.catalogue.blocking_lock(), &batch)).unwrap();
     }
 }

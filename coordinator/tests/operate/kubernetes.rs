@@ -162,7 +162,8 @@ fn run_two_weeks(triage: &str) {
     // Generated programs and a discarded one fill the panels that the weeks have left empty.
     site.write("deep/a/Test.java", "class Test { public static void main(String[] a) { main(a); } }");
     site.run("submit java --vm jdk-21.0.10 --programs deep --wait").exits(0);
-    let generated = site.run("submit java --vm jdk-21.0.10 --tests 8 --no-triage --name generated --wait --json");
+    let generated =
+        site.run("submit java --vm jdk-21.0.10 --tests 8 --no-triage --name generated --wait --json");
     let tests = generated.json()["tests"].as_f64().unwrap();
     let queries = queries("generated");
     queries.iter().for_each(|query| _ = ask(&prometheus, query));

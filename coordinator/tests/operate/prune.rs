@@ -51,7 +51,7 @@ fn only_old_blobs_that_nothing_names_are_deleted() {
     age(&site);
     history.blob("an upload in progress");
 
-    let is_kept = |text: &str| RUNTIME.block_on(history.0.blob(&Digest::of(text))).is_ok();
+    let is_kept = |text: &str| RUNTIME.block_on(history.store.blob(&Digest::of(text))).is_ok();
     history.campaign("busy", State::Running, Payload::default());
     site.run("prune").exits(0).says("when no campaign runs, as busy does");
     assert!(is_kept("no sample"));
