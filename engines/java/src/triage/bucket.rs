@@ -89,6 +89,11 @@ pub(crate) fn find_bucket<'a>(
     let is_alike = |bucket: &&Bucket| {
         !case.symptom.has_stack() && bucket.what == case.symptom.what && bucket.family == family
     };
+    let alike =
+        buckets.iter().filter(is_alike).sorted_by_key(|bucket| Reverse(bucket.signs.len())).collect_vec();
+    if alike.is_empty() {
+        return Ok(Err(Vec::new()));
+    }
     let landmarks = class_file::landmarks(&trial.built.classes)?;
     let switches = rig.driver().switches(&case.setup).into_iter();
     let everything: Vec<_> =
@@ -103,9 +108,7 @@ pub(crate) fn find_bucket<'a>(
     };
 
     let mut misses = Vec::new();
-    'buckets: for bucket in
-        buckets.iter().filter(is_alike).sorted_by_key(|bucket| Reverse(bucket.signs.len()))
-    {
+    'buckets: for bucket in alike {
         for sign in &bucket.signs {
             let holds = match sign {
                 Sign::Contains(landmark) => landmarks.contains(landmark),
