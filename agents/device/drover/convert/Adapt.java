@@ -1,0 +1,80 @@
+package drover.convert;
+
+import static org.objectweb.asm.Opcodes.*;
+
+import drover.kernel.Coverage;
+import drover.link.*;
+import java.io.IOException;
+import java.nio.file.*;
+import java.util.*;
+import java.util.zip.*;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.*;
+
+/**
+ * Fits a translated app to the device: repairs, hooks and coverage probes. It writes `app.jar`, and `methods.txt`
+ * with the method of each probe. Usage: Adapt OUT TRANSLATED_JAR OUR_CLASSES ANDROID_JAR
+ */
+public final class Adapt {
+    private final Classes classes;
+    private final List<String> probed = new ArrayList<>();
+
+    private Adapt(Classes classes) {
+        this.classes = classes;
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        Path out = Path.of(arguments[0]);
+        SortedMap<String, byte[]> app;
+        try (ZipFile android = new ZipFile(arguments[3])) {
+            // As on a phone, the platform's class wins over the app's.
+            app = Classes.of(Path.of(arguments[1]), file -> !isPlatform(file, android));
+        }
+        Adapt adapt = new Adapt(new Classes(app));
+        Hooks hooks = new Hooks(Classes.of(Path.of(arguments[2]), file -> true).values(), adapt.classes);
+        try (ZipOutputStream jar = Classes.create(out.resolve("app.jar"))) {
+            for (Map.Entry<String, byte[]> entry : app.entrySet()) {
+                ClassNode node = Classes.parse(entry.getValue(), ClassReader.SKIP_FRAMES);
+                node.methods.forEach(method -> adapt.adapt(node, method));
+                hooks.weave(node, new HashSet<>());
+                Classes.store(jar, entry.getKey() + ".class", print(node));
+            }
+        }
+        Files.write(out.resolve("methods.txt"), adapt.probed);
+    }
+
+    private static boolean isPlatform(String file, ZipFile android) {
+        boolean isPublic = file.matches("(android|dalvik|javax|org/(json|xml|xmlpull|w3c))/.*");
+        return file.startsWith("java/") || isPublic && android.getEntry(file) != null;
+    }
+
+    /** For newer class files ASM sizes stacks by their frames, and converted code has none. */
+    private static byte[] print(ClassNode node) {
+        node.version = V1_6;
+        byte[] bytes = Classes.print(node);
+        bytes[7] = V1_8;
+        return bytes;
+    }
+
+    private void adapt(ClassNode node, MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions) {
+            InlinedConstructors.split(instruction);
+            if (instruction instanceof MethodInsnNode call && call.getOpcode() != INVOKEINTERFACE && call.getOpcode() != INVOKEVIRTUAL) {
+                ClassNode owner = classes.outline(call.owner);
+                call.itf = owner != null && (owner.access & ACC_INTERFACE) != 0;
+            }
+        }
+        String name = node.name.replace('/', '.') + "." + method.name;
+        if (Code.is(method, ACC_NATIVE)) {
+            Code.clear(method);
+            method.visitLdcInsn(name);
+            method.visitMethodInsn(INVOKESTATIC, "drover/process/Art", "callNative", "(Ljava/lang/String;)V", false);
+            Code.finish(method, Type.VOID_TYPE);
+        } else if (method.instructions.size() > 0 && probed.size() < Coverage.MAX_METHODS) {
+            method.instructions.insert(new MethodInsnNode(INVOKESTATIC, "drover/kernel/Coverage", "hit", "(I)V"));
+            method.instructions.insert(new LdcInsnNode(probed.size()));
+            probed.add(name + method.desc);
+        }
+    }
+}
