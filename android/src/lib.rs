@@ -1,9 +1,16 @@
 //! Android devices, and the APKs that go on them.
 
 pub mod apk;
+pub mod app;
 mod device;
+pub mod jvm;
+mod manifest;
+pub mod phone;
+mod sandbox;
 pub mod sdk;
 mod shell;
 pub mod testing;
+pub mod trace;
+pub mod ui;
 
 pub use device::{Device, DeviceFolder};

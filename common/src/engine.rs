@@ -90,6 +90,11 @@ pub trait Planner: Send {
     /// How many tests the campaign has in all, if that is bounded.
     fn total_tests(&self) -> Option<u64>;
 
+    /// Counters of different things seen, which do not add up over units as those of a tally do.
+    fn distinct_counts(&self) -> Vec<(&'static str, u64)> {
+        Vec::new()
+    }
+
     /// What was wrong with a part of the input. The campaign does all the rest, and then ends as bad input.
     fn complaint(&self) -> Option<String> {
         None

@@ -47,16 +47,19 @@ pub trait Options: Send {
 pub enum Kind {
     /// Compare a VM's compilers with its interpreter, on random Java programs or on your own
     Java(drover_java::Options),
+    /// Drive an Android app in search of crashes, with no emulator
+    Explore(drover_app::Options),
 }
 
 impl Kinds for Kind {
     fn engines() -> Engines {
-        Engines(vec![Arc::new(drover_java::JavaEngine)])
+        Engines(vec![Arc::new(drover_java::JavaEngine), Arc::new(drover_app::AppEngine)])
     }
 
     fn into_options(self) -> Box<dyn Options> {
         match self {
             Self::Java(options) => Box::new(options),
+            Self::Explore(options) => Box::new(options),
         }
     }
 }
@@ -94,6 +97,35 @@ impl Options for drover_java::Options {
         self.settings(blobs)
     }
 }
+
+impl Options for drover_app::Options {
+    fn kind(&self) -> &'static str {
+        drover_app::AppEngine::KIND
+    }
+
+    fn vms(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn devices(&self) -> Vec<String> {
+        vec![self.device()]
+    }
+
+    fn counters(&self) -> &'static [&'static str] {
+        &["activities", "covered_methods"]
+    }
+
+    fn relative_to(&mut self, folder: &Path) {
+        self.relative_to(folder);
+    }
+
+    fn settings(&self, blobs: &dyn Blobs) -> Result<Payload> {
+        self.settings(blobs)
+    }
+}
+
+/// What a finding has beyond the fields that all kinds share.
+pub(crate) use drover_app::Particulars;
 
 /// The engines' stages as commands of their own. They need no store.
 #[derive(clap::Subcommand)]

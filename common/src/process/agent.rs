@@ -42,6 +42,10 @@ impl Agent {
         Ok(Self { process: Process::spawn(command)?, socket })
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.child.id()
+    }
+
     pub fn ask(&mut self, request: &[u8], limit: Duration, stop: &Stop) -> Result<Answer> {
         let meter = Meter::from_now(self.process.child.id());
         let length = u32::try_from(request.len())?.to_be_bytes();

@@ -103,8 +103,12 @@ fn check_target(
     let found = format!("{} {}, {}-bit", description.family, description.version, description.bits);
     let work_dir = WorkDir::create(parent)?;
     let slot = tempfile::tempdir_in(work_dir.path())?;
+    let proof = match engine.kind() {
+        drover_app::AppEngine::KIND => "its jars are in the cache, and the sandbox works",
+        _ => "a pass, a mismatch and a crash are each detected",
+    };
     engine.runner(slot.path()).prove(&Target { name, location, description }).context(found.clone())?;
-    Ok(format!("{found}: a pass, a mismatch and a crash are each detected"))
+    Ok(format!("{found}: {proof}"))
 }
 
 async fn check_cluster(context: &Context) -> Result<String> {

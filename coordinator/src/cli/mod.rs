@@ -1,5 +1,6 @@
 //! The command line. Each command has a file, with its flags and what it does.
 
+mod app;
 mod builds;
 mod campaign;
 mod campaign_file;
@@ -86,6 +87,9 @@ enum Command<K: Kinds> {
     Notify,
     /// Check that this machine can run campaigns
     Doctor(doctor::Doctor),
+    /// Run one stage of an app campaign
+    #[command(subcommand)]
+    App(app::App),
     #[command(flatten)]
     Stage(Stage),
 }
@@ -137,6 +141,7 @@ impl<K: Kinds> Command<K> {
             Self::Submit(command) => return command.run(context).await,
             Self::Weekly(command) => return command.run(context).await,
             Self::Resume(command) => return command.run(context).await,
+            Self::App(command) => return command.run(context).await,
             Self::Doctor(command) => return command.run(context).await,
             Self::Status(command) => command.run(context).await?,
             Self::Cancel(command) => command.run(context).await?,

@@ -142,6 +142,11 @@ impl Active {
             );
         }
         if let Some(changes) = self.ask(|planner| planner.fold(&work, &report, &occurrences, findings)) {
+            let counts = self.ask(|planner| planner.distinct_counts()).unwrap_or_default();
+            self.progress
+                .tally
+                .counters
+                .extend(counts.into_iter().map(|(name, count)| (name.to_owned(), count)));
             self.apply(number, &work, changes, findings);
         }
     }

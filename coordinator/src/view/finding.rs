@@ -27,6 +27,8 @@ pub struct FindingSummary {
     pub test: String,
     pub target: String,
     pub folder: String,
+    #[serde(flatten)]
+    pub particulars: Option<crate::kind::Particulars>,
 }
 
 impl FindingSummary {
@@ -45,6 +47,7 @@ impl FindingSummary {
             engine: finding.engine.clone(),
             test: failure.test.clone(),
             target: failure.target.clone(),
+            particulars: crate::kind::Particulars::of(finding),
             folder: store.address_of(&folder::key(&finding.id)),
         }
     }

@@ -1,0 +1,209 @@
+//! Tells the app's crashes from those that the stand-in caused.
+
+use serde::Deserialize;
+
+use crate::phone::End;
+use crate::trace::{Cause, Frame, Trace};
+
+/// A death as the device reports it.
+#[derive(Deserialize)]
+pub(super) struct Death {
+    kind: String,
+    thread: String,
+    causes: Vec<Cause>,
+    faked: Vec<Faked>,
+}
+
+/// An answer that the process got where a phone might have given another.
+#[derive(Deserialize)]
+struct Faked {
+    cause: String,
+    what: String,
+    /// The app's class that asked.
+    caller: String,
+    /// Whether that was during the last input.
+    is_recent: bool,
+}
+
+/// Packages of which a phone has classes that we may lack.
+const PLATFORM: [&str; 9] = [
+    "java.",
+    "javax.",
+    "sun.",
+    "dalvik.",
+    "libcore.",
+    "com.android.",
+    "org.apache.",
+    "android.net.http.",
+    "android.test.",
+];
+
+/// What shadows throw because Android's native code does.
+const FAITHFUL: [&str; 4] = [
+    "android.database.",
+    "android.content.res.Resources$NotFound",
+    "java.io.FileNotFound",
+    "android.os.BadParcelable",
+];
+
+/// What follows from an answer that was null, zero or empty.
+const SYMPTOMS: [&str; 7] = [
+    "NullPointer",
+    "OutOfBounds",
+    "NoSuchElement",
+    "Arithmetic",
+    "NumberFormat",
+    "IllegalState",
+    "IllegalArgument",
+];
+
+/// Parts of the framework that are only a shell round native code or a service, and have nothing behind them here.
+const HOLLOW: [&str; 12] = [
+    "android.bluetooth.",
+    "android.hardware.",
+    "android.media.",
+    "android.net.wifi.",
+    "android.nfc.",
+    "android.opengl.",
+    "android.renderscript.",
+    "android.security.",
+    "android.system.",
+    "android.webkit.",
+    "dalvik.",
+    "libcore.",
+];
+
+/// Checking the app's arguments needs nothing behind the shell.
+const MISUSE: &str = "IllegalArgumentException";
+
+impl Death {
+    pub(super) fn judge(self) -> End {
+        let Self { kind, thread, causes, faked } = self;
+        if kind == "exit" || causes.is_empty() {
+            return End::Exit;
+        }
+        let mut trace = Trace { thread, causes };
+        let is_hang = kind == "hang";
+        if let Some((cause, why)) = if is_hang { excuse_hang(&trace, &faked) } else { excuse(&trace, &faked) }
+        {
+            return End::Discard { cause, detail: format!("{why}\n{trace}") };
+        }
+        for cause in &mut trace.causes {
+            cause.frames.retain(|frame| !is_stand_in(frame) && !frame.class.starts_with("drover."));
+        }
+        if is_hang {
+            trace.causes[0].exception = "ANR".to_owned();
+            return End::Hang(trace);
+        }
+        End::Crash(trace)
+    }
+}
+
+fn is_stand_in(frame: &Frame) -> bool {
+    // These two only pass on what Android's class library would throw.
+    let is_library = frame.class.starts_with("drover.kernel.") || frame.class == "drover.process.Library";
+    !frame.in_apk && !is_library && starts_with_any(&frame.class, &["org.robolectric.", "drover."])
+}
+
+fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+fn excuse_hang(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
+    if let Some(native) = faked.iter().find(|answer| answer.cause == "native code") {
+        return Some(("native code", format!("it may be waiting for {}, which is native", native.what)));
+    }
+    (!trace.frames().any(|frame| frame.in_apk))
+        .then(|| ("stand-in", "it hangs outside the app's code".to_owned()))
+}
+
+/// The cause to count a crash under and the reason in words, if it is not the app's.
+fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
+    let Cause { exception, message, frames } = trace.root();
+    let kind = exception.rsplit('.').next().unwrap_or(exception);
+    let excused = |cause, why: &str| Some((cause, format!("{why}: {kind}: {message}")));
+    match kind {
+        "ClassNotFoundException" | "NoClassDefFoundError" => {
+            let class = message.split('"').nth(1);
+            return match class.filter(|class| !starts_with_any(class, &PLATFORM)) {
+                Some(_) => None,
+                None => excused("class library", "a class that a phone has is missing"),
+            };
+        }
+        // A method that this version of Android lacks is missing on the phone too.
+        "NoSuchMethodError" | "NoSuchFieldError" if message.split([' ', '\'']).any(is_android_member) => {
+            return None;
+        }
+        "NoSuchMethodError"
+        | "NoSuchFieldError"
+        | "NoSuchFieldException"
+        | "NoSuchMethodException"
+        | "InaccessibleObjectException" => {
+            return excused("class library", "the JDK's library differs from Android's");
+        }
+        "LinkageError"
+        | "VerifyError"
+        | "ClassFormatError"
+        | "IllegalAccessError"
+        | "IncompatibleClassChangeError"
+        | "InstantiationError" => {
+            return excused("conversion", "the converted code is faulty");
+        }
+        "UnsatisfiedLinkError" => return excused("native code", "native code cannot run"),
+        "OutOfMemoryError" if !message.contains("heap space") && !message.contains("array size") => {
+            return excused("limits", "the sandbox's memory ran out");
+        }
+        _ => {}
+    }
+    if exception.starts_with("java.security.")
+        || trace.causes.iter().any(|cause| cause.message.contains("AndroidKeyStore"))
+    {
+        return excused("class library", "Android's key store and ciphers are missing");
+    }
+    let thrower = frames.iter().find(|frame| {
+        frame.in_apk || !starts_with_any(&frame.class, &["java.", "jdk.", "sun.", "com.google.common."])
+    });
+    if thrower.is_some_and(is_stand_in) && !starts_with_any(exception, &FAITHFUL)
+        || message.contains("org.robolectric")
+    {
+        return excused("stand-in", "the stand-in threw it");
+    }
+    let is_symptom = SYMPTOMS.iter().any(|symptom| kind.contains(symptom));
+    let is_hollow = |class: &str| starts_with_any(class, &HOLLOW);
+    let is_null_from_hollow = message.split("the return value of \"").nth(1).is_some_and(is_hollow);
+    if is_null_from_hollow
+        || thrower.is_some_and(|frame| !frame.in_apk && is_hollow(&frame.class)) && kind != MISUSE
+    {
+        return excused("faked answer", "that part of Android has nothing behind it here");
+    }
+    let is_on_stack = |class: &str| trace.frames().any(|frame| frame.class == class);
+    let is_innermost =
+        |class: &str| trace.frames().find(|frame| frame.in_apk).is_some_and(|frame| frame.class == class);
+    faked.iter().find_map(|Faked { cause, what, caller, is_recent }| {
+        let cause = match cause.as_str() {
+            "native code" if *is_recent || is_on_stack(caller) => "native code",
+            "system service"
+                if *is_recent
+                    && kind == "NullPointerException"
+                    && is_innermost(caller)
+                    && is_null_from_android(message, thrower) =>
+            {
+                "faked answer"
+            }
+            "system provider" if *is_recent && is_symptom && is_innermost(caller) => "faked answer",
+            _ => return None,
+        };
+        excused(cause, &format!("it followed a made-up answer of {what}"))
+    })
+}
+
+fn is_android_member(word: &str) -> bool {
+    word.starts_with("android.") && word.contains('(')
+}
+
+/// The JVM's message says where a null came from, unless it was in a local variable.
+fn is_null_from_android(message: &str, thrower: Option<&Frame>) -> bool {
+    thrower.is_some_and(|frame| !frame.in_apk)
+        || message.contains("value of \"android.")
+        || message.contains("\"<local")
+}

@@ -1,0 +1,110 @@
+//! Carries out a script's steps on a phone.
+
+use anyhow::Result;
+use drover_android::phone::{End, Observation, Phone};
+use drover_android::ui::Screen;
+use drover_common::blob::{Blobs, Files};
+use drover_common::engine::Stop;
+
+use crate::script::{Action, Step};
+
+pub(crate) struct Session<'a> {
+    phone: &'a mut dyn Phone,
+    files: Vec<(String, Vec<u8>)>,
+    stop: &'a Stop,
+    screen: Screen,
+}
+
+/// What a script did from a fresh install.
+pub(crate) struct Played {
+    /// The steps that were carried out, up to the one that the app died of.
+    pub steps: Vec<Step>,
+    /// The first step whose widget was not there, by its place in the script.
+    pub missed: Option<usize>,
+    /// Never an exit: a script may go on after that.
+    pub end: Option<End>,
+}
+
+/// What becomes of a step whose widget is not on the screen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Missing {
+    Skip,
+    Stop,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(
+        phone: &'a mut dyn Phone,
+        files: &Files,
+        blobs: &dyn Blobs,
+        stop: &'a Stop,
+    ) -> Result<Self> {
+        let files = files
+            .iter()
+            .map(|(path, digest)| Ok((path.clone(), blobs.get(digest)?)))
+            .collect::<Result<_>>()?;
+        Ok(Self { phone, files, stop, screen: Screen::default() })
+    }
+
+    pub(crate) fn device(&self) -> String {
+        self.phone.description()
+    }
+
+    pub(crate) fn screen(&self) -> &Screen {
+        &self.screen
+    }
+
+    pub(crate) fn screenshot(&mut self) -> Result<Vec<u8>> {
+        self.phone.screenshot(self.stop)
+    }
+
+    pub(crate) fn reset(&mut self) -> Result<()> {
+        self.screen = Screen::default();
+        self.phone.reset(self.stop)?;
+        self.files.iter().try_for_each(|(path, content)| self.phone.put(path, Some(content), self.stop))
+    }
+
+    /// `None` if the step names a widget that is not on the screen.
+    pub(crate) fn step(&mut self, step: &Step) -> Result<Option<Observation>> {
+        match &step.action {
+            Action::File { path, text } => {
+                self.phone.put(path, text.as_deref().map(str::as_bytes), self.stop)?
+            }
+            action => {
+                let Some(input) = action.input(&self.screen) else { return Ok(None) };
+                let mut observation = self.phone.perform(&input, step.pace, self.stop)?;
+                self.screen = std::mem::take(&mut observation.screen);
+                return Ok(Some(observation));
+            }
+        }
+        Ok(Some(Observation::default()))
+    }
+
+    /// Plays `script` from a fresh install. `before` is called ahead of each step that can be carried out.
+    pub(crate) fn play(
+        &mut self,
+        script: &[Step],
+        missing: Missing,
+        mut before: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<Played> {
+        self.reset()?;
+        let mut played = Played { steps: Vec::new(), missed: None, end: None };
+        for (index, step) in script.iter().enumerate() {
+            if !step.action.fits(&self.screen) {
+                played.missed.get_or_insert(index);
+                if missing == Missing::Stop {
+                    break;
+                }
+                continue;
+            }
+            before(self)?;
+            played.end =
+                self.step(step)?.and_then(|observation| observation.end).filter(|end| *end != End::Exit);
+            played.steps.push(step.clone());
+            if played.end.is_some() {
+                break;
+            }
+        }
+        Ok(played)
+    }
+}

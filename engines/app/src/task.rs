@@ -1,0 +1,74 @@
+//! What the planner and the runners tell each other.
+
+use std::collections::BTreeSet;
+
+use drover_android::app::App;
+use drover_common::blob::Files;
+use drover_common::finding::OccurrenceId;
+use drover_common::outcome::Failure;
+use drover_common::wire::Payload;
+use serde::{Deserialize, Serialize};
+
+use crate::strategy::StrategyName;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub subjects: Vec<Subject>,
+    pub device: String,
+    pub strategy: StrategyName,
+    /// For each instance.
+    pub events: Option<u64>,
+    /// For each subject.
+    pub instances: u32,
+    pub seed: u64,
+}
+
+/// An app, and the phone that it is tested on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    pub app: App,
+    pub sdk: u32,
+    /// The user's own, for shared storage.
+    pub files: Files,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Task {
+    Explore(Stretch),
+    /// Confirms and minimises a failure. The report's detail is its analysis.
+    Triage {
+        occurrence: OccurrenceId,
+        failure: Failure,
+    },
+}
+
+/// A part of one instance's exploration, which starts from a fresh install.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stretch {
+    pub subject: usize,
+    pub instance: u32,
+    /// How many events the instance has sent before.
+    pub start: u64,
+    pub events: u64,
+    /// What the strategy had learnt by then.
+    pub memory: Option<Payload>,
+}
+
+/// The detail of a stretch's report.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Explored {
+    pub events: u64,
+    pub memory: Option<Payload>,
+    pub reach: Reach,
+    /// Set if the app dies at every launch, so that there is nothing more to explore.
+    pub is_dead_end: bool,
+    /// Why the app cannot run on the device.
+    pub complaint: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Reach {
+    pub activities: BTreeSet<String>,
+    /// Numbered by the device.
+    pub methods: BTreeSet<u32>,
+}
