@@ -1,0 +1,23 @@
+//! Apps on the `jvm` device. `scripts/tools/apps.sh` builds them from `tests/data/apps`.
+
+mod exploring;
+mod phone;
+mod sandbox;
+
+use drover_testing::{Ran, Site, tool};
+use serde_json::Value;
+
+fn app(name: &str) -> String {
+    tool("apps").join(name).display().to_string()
+}
+
+fn replay(site: &Site, name: &str, script: &str, flags: &str) -> Ran {
+    site.write("script.txt", script);
+    site.run(&format!("app replay script.txt --json --apk '{}' {flags}", app(name)))
+}
+
+/// The texts on the last screen of a replay.
+fn texts(replayed: &Value) -> Vec<&str> {
+    let widgets = replayed["widgets"].as_array().unwrap().iter();
+    widgets.filter_map(|widget| Some(widget.as_str()?.strip_prefix("text=")?.trim_matches('"'))).collect()
+}

@@ -1,0 +1,4 @@
+package drover.probe;
+
+/** Is in a split APK. */
+public class Extra {}
