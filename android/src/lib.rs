@@ -1,9 +1,12 @@
 //! Android devices, and the APKs that go on them.
 
+pub mod adb;
 pub mod apk;
 pub mod app;
 mod device;
+pub mod dex;
 pub mod jvm;
+pub mod logcat;
 mod manifest;
 pub mod phone;
 mod sandbox;

@@ -152,7 +152,7 @@ impl Planner for AppPlanner {
                 self.fold_stretch(&stretch, Explored { complaint, ..Explored::default() });
             }
             Task::Triage { failure, .. } => {
-                self.state.in_triage.retain(|signature| *signature != failure.signature)
+                self.state.in_triage.retain(|signature| *signature != failure.signature);
             }
         }
         Ok(Vec::new())

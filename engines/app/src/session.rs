@@ -68,7 +68,7 @@ impl<'a> Session<'a> {
     pub(crate) fn step(&mut self, step: &Step) -> Result<Option<Observation>> {
         match &step.action {
             Action::File { path, text } => {
-                self.phone.put(path, text.as_deref().map(str::as_bytes), self.stop)?
+                self.phone.put(path, text.as_deref().map(str::as_bytes), self.stop)?;
             }
             action => {
                 let Some(input) = action.input(&self.screen) else { return Ok(None) };

@@ -47,7 +47,7 @@ impl Script {
         match words {
             [] => {}
             [verb, level] if verb.eq_ignore_ascii_case("sdk") => {
-                self.sdk = Some(level.parse().context("`sdk` takes a number")?)
+                self.sdk = Some(level.parse().context("`sdk` takes a number")?);
             }
             [verb, rest @ ..] => {
                 self.steps.push(Step { action: action(&verb.to_lowercase(), rest)?, pace });

@@ -1,0 +1,1 @@
+//! Crashes, ANRs and tombstones in a device's log.

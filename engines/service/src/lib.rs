@@ -1,0 +1,1 @@
+//! Evolves the arguments of calls to Android's system services.
