@@ -1,7 +1,7 @@
 //! An app as users hand it in: an APK, a bundle of split APKs, or a folder of either.
 
 use std::fs;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,9 +10,9 @@ use drover_common::refuse;
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 
+use crate::apk::archive::read_bounded;
 use crate::manifest::Manifest;
 
-const MAX_BYTES: u64 = 1 << 30;
 const EXTENSIONS: [&str; 4] = ["apk", "apks", "apkm", "xapk"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,16 +66,8 @@ fn is_apk(file: &Path) -> bool {
         .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
-fn read_bounded(source: impl Read) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(std::io::Error::other("it is larger than 1 GiB"));
-    }
-    Ok(bytes)
-}
-
 fn collect(name: &str, bytes: &[u8], blobs: &dyn Blobs, parts: &mut Vec<(Manifest, Digest)>) -> Result<()> {
-    if let Some(manifest) = manifest_of(bytes) {
+    if let Some(manifest) = Manifest::of(bytes) {
         parts.push((manifest, blobs.put(bytes)?));
         return Ok(());
     }
@@ -93,7 +85,7 @@ fn collect(name: &str, bytes: &[u8], blobs: &dyn Blobs, parts: &mut Vec<(Manifes
             entry.enclosed_name().is_some_and(|path| is_apk(&path) && !path.starts_with("standalones"));
         if is_wanted
             && let Ok(apk) = read_bounded(entry)
-            && let Some(manifest) = manifest_of(&apk)
+            && let Some(manifest) = Manifest::of(&apk)
             && !parts[before..].iter().any(|(known, _)| *known == manifest)
         {
             parts.push((manifest, blobs.put(&apk)?));
@@ -103,9 +95,4 @@ fn collect(name: &str, bytes: &[u8], blobs: &dyn Blobs, parts: &mut Vec<(Manifes
         refuse!("{name} is not an APK: it has no readable AndroidManifest.xml");
     }
     Ok(())
-}
-
-fn manifest_of(apk: &[u8]) -> Option<Manifest> {
-    let mut zip = ZipArchive::new(Cursor::new(apk)).ok()?;
-    Manifest::read(&read_bounded(zip.by_name("AndroidManifest.xml").ok()?).ok()?)
 }

@@ -1,4 +1,7 @@
-//! Builds and signs an APK that has code and no resources.
+//! Reads, builds and signs APKs.
+
+pub(crate) mod archive;
+mod resources;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,6 +12,10 @@ use anyhow::{Context, Result, ensure};
 use drover_common::engine::Stop;
 use drover_common::{cache, process};
 
+pub use apk_info_xml::Element;
+pub use archive::Archive;
+pub use resources::Resources;
+
 use crate::sdk;
 
 /// The key only has to be the same from one build to the next, so its password is no secret.
@@ -16,28 +23,35 @@ const PASSWORD: &str = "drover";
 
 const TOOL_LIMIT: Duration = Duration::from_secs(120);
 
-/// A signed APK of this `AndroidManifest.xml` and this `classes.dex`.
+/// A signed APK of this `AndroidManifest.xml` and this `classes.dex`, with no resources.
 pub fn build(manifest: &str, dex: &[u8], stop: &Stop) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
     fs::write(folder.join("AndroidManifest.xml"), manifest)?;
     fs::write(folder.join("classes.dex"), dex)?;
-
-    let tool = |name: &str, arguments: &str| -> Result<Command> {
-        let mut command = Command::new(sdk::tool(name)?);
-        command.args(arguments.split(' '));
-        Ok(command)
-    };
     let mut link = tool("aapt2", "link --manifest AndroidManifest.xml -o linked.apk -I")?;
     link.arg(sdk::framework()?);
-    let add = tool("aapt", "add linked.apk classes.dex")?;
-    let align = tool("zipalign", "4 linked.apk app.apk")?;
+    run(link, folder, stop)?;
+    run(tool("aapt", "add linked.apk classes.dex")?, folder, stop)?;
+    sign(&fs::read(folder.join("linked.apk"))?, stop)
+}
+
+/// Aligns an APK, and signs it with this user's key.
+pub fn sign(apk: &[u8], stop: &Stop) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    let folder = folder.path();
+    fs::write(folder.join("unaligned.apk"), apk)?;
+    run(tool("zipalign", "-p 4 unaligned.apk app.apk")?, folder, stop)?;
     let mut sign = tool("apksigner", &format!("sign --ks-pass pass:{PASSWORD} --ks"))?;
     sign.arg(key_store(stop)?).arg("app.apk");
-    for command in [link, add, align, sign] {
-        run(command, folder, stop)?;
-    }
+    run(sign, folder, stop)?;
     Ok(fs::read(folder.join("app.apk"))?)
+}
+
+fn tool(name: &str, arguments: &str) -> Result<Command> {
+    let mut command = Command::new(sdk::tool(name)?);
+    command.args(arguments.split(' '));
+    Ok(command)
 }
 
 /// This user's signing key, which is made on first use.

@@ -1,0 +1,52 @@
+//! The files inside an APK or a jar.
+
+use std::io::{self, Cursor, Read};
+
+use anyhow::Result;
+use apk_info_axml::AXML;
+use apk_info_xml::Element;
+use drover_common::refuse;
+use zip::ZipArchive;
+
+const MAX_BYTES: u64 = 1 << 30;
+
+pub struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);
+
+impl<'a> Archive<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        match ZipArchive::new(Cursor::new(bytes)) {
+            Ok(zip) => Ok(Self(zip)),
+            Err(_) => refuse!("it is not a zip file, or it was cut short"),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.file_names()
+    }
+
+    /// A compiled XML file. References in it read like `@7f090030`.
+    pub fn xml(&mut self, name: &str) -> Option<Element> {
+        Some(AXML::new(&mut &self.read(name).ok()??[..], None).ok()?.root)
+    }
+
+    pub fn manifest(&mut self) -> Option<Element> {
+        self.xml("AndroidManifest.xml")
+    }
+
+    /// `None` if there is no such file.
+    pub fn read(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(index) = self.0.index_for_name(name) else { return Ok(None) };
+        match self.0.by_index(index).map_err(io::Error::from).and_then(read_bounded) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) => refuse!("cannot unpack {name}: {error}"),
+        }
+    }
+}
+
+pub(crate) fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+        return Err(io::Error::other("it is larger than 1 GiB"));
+    }
+    Ok(bytes)
+}
