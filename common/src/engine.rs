@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use crate::blob::Blobs;
 use crate::campaign::Campaign;
+use crate::exhibits::Exhibits;
 use crate::fault::Fault;
 use crate::finding::{Change, Findings, OccurrenceId};
 use crate::outcome::Report;
@@ -93,6 +94,11 @@ pub trait Planner: Send {
     /// Counters of different things seen, which do not add up over units as those of a tally do.
     fn distinct_counts(&self) -> Vec<(&'static str, u64)> {
         Vec::new()
+    }
+
+    /// Asked for with each checkpoint.
+    fn exhibits(&self) -> Exhibits {
+        Exhibits::default()
     }
 
     /// What was wrong with a part of the input. The campaign does all the rest, and then ends as bad input.

@@ -1,4 +1,4 @@
-//! Each finding's browsable folder in the store, kept in step with the catalogue.
+//! The store's browsable folders: each finding's, kept in step with the catalogue, and a campaign's files.
 
 use std::collections::BTreeSet;
 use std::fs::Permissions;
@@ -6,8 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use anyhow::Result;
 use drover_common::blob::{Digest, Files};
+use drover_common::exhibits::Exhibits;
 use drover_common::finding::{Finding, FindingId};
-use drover_common::store::Store;
+use drover_common::store::{PARALLEL_REQUESTS, Store};
 use drover_common::target::Build;
 use drover_common::wire;
 use futures::{StreamExt, TryStreamExt};
@@ -29,11 +30,33 @@ pub(crate) fn key(finding: &str) -> String {
 pub(crate) fn files(finding: &Finding) -> Files {
     let best = finding.best();
     let all = best.failure.files.iter().chain(best.analysis.iter().flat_map(|analysis| &analysis.files));
-    let is_plain = |path: &str| {
-        !path.contains(char::is_control) && path.split('/').all(|part| !["", ".", ".."].contains(&part))
-    };
     let usable = all.filter(|(path, _)| is_plain(path) && ![REPORT, MANIFEST].contains(&path.as_str()));
     usable.map(|(path, digest)| (path.clone(), *digest)).collect()
+}
+
+fn is_plain(path: &str) -> bool {
+    !path.contains(char::is_control) && path.split('/').all(|part| !["", ".", ".."].contains(&part))
+}
+
+pub(crate) fn exhibits_key(campaign: &str) -> String {
+    format!("campaigns/{campaign}/files")
+}
+
+/// A campaign's files, each with its parts.
+pub(crate) fn exhibited(exhibits: &Exhibits) -> impl Iterator<Item = (&str, &[Digest])> {
+    exhibits.files.iter().map(|(path, parts)| (path.as_str(), &parts[..])).filter(|(path, _)| is_plain(path))
+}
+
+pub(crate) async fn joined(store: &Store, parts: &[Digest]) -> Result<Vec<u8>> {
+    let parts = futures::stream::iter(parts.to_vec()).map(|part| async move { store.blob(&part).await });
+    Ok(parts.buffered(PARALLEL_REQUESTS).try_collect::<Vec<_>>().await?.concat())
+}
+
+pub(crate) async fn write_exhibits(store: &Store, campaign: &str, exhibits: &Exhibits) -> Result<()> {
+    for (path, parts) in exhibited(exhibits).collect::<Vec<_>>() {
+        store.put(&format!("{}/{path}", exhibits_key(campaign)), joined(store, parts).await?).await?;
+    }
+    Ok(())
 }
 
 pub(crate) fn mode(path: &str) -> u32 {

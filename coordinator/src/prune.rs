@@ -89,6 +89,7 @@ impl Pruning<'_> {
         let mut reached = claim(&wire::encode(&Catalogue::read(self.store).await?), &mut blobs);
         for campaign in campaigns {
             reached.extend(claim(&wire::encode(&campaign.submission), &mut blobs));
+            reached.extend(claim(&wire::encode(&campaign.record().exhibits.files), &mut blobs));
             if !campaign.state().is_final() {
                 reached.extend(self.store.inventory(&format!("campaigns/{}", campaign.id())).await?);
             }

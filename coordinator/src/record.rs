@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use drover_common::campaign::{Submission, Venue};
+use drover_common::exhibits::Exhibits;
 use drover_common::fault::Fault;
 use drover_common::finding::{Finding, FindingId, Retest};
 use drover_common::outcome::Tally;
@@ -98,6 +99,8 @@ pub struct Entry {
     pub closed: Vec<u64>,
     /// The planner's, if it has changed.
     pub checkpoint: Option<Payload>,
+    /// The planner's, with each checkpoint.
+    pub exhibits: Option<Exhibits>,
     /// For the catalogue, which gets them before the next entry is written.
     pub edits: Vec<Edit>,
     pub set_aside: Vec<SetAside>,
@@ -110,6 +113,7 @@ pub struct Record {
     pub next_unit: u64,
     pub open: BTreeMap<u64, Work>,
     pub checkpoint: Option<Payload>,
+    pub exhibits: Exhibits,
     pub set_aside: Vec<SetAside>,
     pub reruns: Vec<Rerun>,
     /// How many entries had edits.
@@ -129,6 +133,9 @@ impl Logged for Record {
             self.open.remove(unit);
         }
         self.checkpoint = entry.checkpoint.or(self.checkpoint.take());
+        if let Some(exhibits) = entry.exhibits {
+            self.exhibits = exhibits;
+        }
         self.set_aside.extend(entry.set_aside);
         self.reruns.extend(entry.reruns);
         if !entry.edits.is_empty() {

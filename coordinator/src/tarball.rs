@@ -25,7 +25,7 @@ pub async fn of_finding(store: &Store, finding: &Finding, builds: &[Build]) -> R
     tarball.finish()
 }
 
-/// One folder, named after the campaign, with a report and a folder for each finding.
+/// One folder, named after the campaign, with a report, its files and a folder for each finding.
 pub async fn of_campaign(
     store: &Store,
     view: &CampaignView,
@@ -35,6 +35,9 @@ pub async fn of_campaign(
     let mut tarball = Tarball::new();
     let report = markdown::campaign(&CampaignSummary::of(store, view, catalogue));
     tarball.add(&format!("{}/{REPORT}", view.id()), report.as_bytes())?;
+    for (path, parts) in folder::exhibited(&view.record().exhibits).collect::<Vec<_>>() {
+        tarball.add(&format!("{}/files/{path}", view.id()), &folder::joined(store, parts).await?)?;
+    }
     let folders: Vec<_> =
         view.findings(catalogue).into_iter().map(|finding| contents(store, finding, builds)).collect();
     let mut folders = futures::stream::iter(folders).buffered(PARALLEL_REQUESTS / 4);

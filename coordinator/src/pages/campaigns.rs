@@ -1,9 +1,13 @@
 //! The pages of campaigns and workers.
 
 use askama::Template;
+use drover_common::chart::Chart;
 
+use super::finding::published;
 use super::findings::{Filter, Pager, Row};
 use super::frame::{Frame, moment, number};
+use super::map::Drawing;
+use super::plot::Plot;
 use super::site::Site;
 use crate::catalogue::Catalogue;
 use crate::cluster::ClusterStatus;

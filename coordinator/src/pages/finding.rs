@@ -17,17 +17,18 @@ const LOG_LINES: usize = 60;
 
 pub(super) struct File {
     path: String,
-    /// Ends in .txt or .png, so that no browser runs what a tested program wrote.
     pub(super) published: String,
     pub(super) digest: Digest,
 }
 
+/// Ends in .txt or .png, so that no browser runs what a tested program wrote.
+pub(super) fn published(path: &str) -> String {
+    if path.ends_with(".txt") || path.ends_with(".png") { path.to_owned() } else { format!("{path}.txt") }
+}
+
 pub(super) fn files(finding: &Finding) -> Vec<File> {
     let is_hidden = |path: &str| path.split('/').any(|part| part.starts_with('.'));
-    let file = |(path, digest): (String, Digest)| {
-        let is_inert = path.ends_with(".txt") || path.ends_with(".png");
-        File { published: if is_inert { path.clone() } else { format!("{path}.txt") }, path, digest }
-    };
+    let file = |(path, digest): (String, Digest)| File { published: published(&path), path, digest };
     folder::files(finding).into_iter().filter(|(path, _)| !is_hidden(path)).map(file).collect()
 }
 

@@ -7,7 +7,9 @@ mod folder;
 mod frame;
 mod guard;
 mod listing;
+mod map;
 mod mirror;
+mod plot;
 mod server;
 mod site;
 

@@ -13,7 +13,7 @@ use super::findings::{Filter, FindingsPage};
 use super::frame::Frame;
 use super::mirror::Mirror;
 use crate::record::CampaignView;
-use crate::{junit, tarball};
+use crate::{folder, junit, tarball};
 
 pub(super) const INDEX: &str = "index.html";
 pub(super) const ASSETS: [(&str, &str); 3] = [
@@ -59,6 +59,10 @@ impl<'a> Site<'a> {
         let mut paths = vec![INDEX.to_owned(), "findings.html".to_owned()];
         for view in self.campaigns() {
             paths.extend(["html", "tgz", "xml"].map(|ending| format!("campaigns/{}.{ending}", view.id())));
+            let files = folder::exhibited(&view.record().exhibits);
+            paths.extend(
+                files.map(|(path, _)| format!("campaigns/{}/{}", view.id(), finding::published(path))),
+            );
         }
         for found in self.findings() {
             paths.extend(["html", "tgz"].map(|ending| format!("findings/{}.{ending}", found.id)));
@@ -84,6 +88,9 @@ impl<'a> Site<'a> {
     }
 
     async fn campaign_file(&self, frame: Frame, name: &str) -> Result<Option<Vec<u8>>> {
+        if let Some((id, published)) = name.split_once('/') {
+            return self.exhibit(id, published).await;
+        }
         let (mirror, (id, ending)) = (self.mirror, name.rsplit_once('.').unwrap_or_default());
         let Some(view) = mirror.campaigns.get(id) else { return Ok(None) };
         Ok(Some(match ending {
@@ -94,6 +101,14 @@ impl<'a> Site<'a> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    async fn exhibit(&self, campaign: &str, published: &str) -> Result<Option<Vec<u8>>> {
+        let Some(view) = self.mirror.campaigns.get(campaign) else { return Ok(None) };
+        let file = folder::exhibited(&view.record().exhibits)
+            .find(|(path, _)| finding::published(path) == published);
+        let Some((_, parts)) = file else { return Ok(None) };
+        folder::joined(&self.mirror.store, parts).await.map(Some)
     }
 
     async fn finding_file(&self, frame: Frame, name: &str) -> Result<Option<Vec<u8>>> {

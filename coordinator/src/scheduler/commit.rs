@@ -105,7 +105,12 @@ impl Scheduler {
         let due = due.collect_vec();
         if !due.is_empty() {
             self.books.in_flight = Some(due.iter().filter_map(|due| due.batch.clone()).collect());
-            self.tasks.spawn(write(due, self.books.log.clone(), self.books.stored.1));
+            self.tasks.spawn(write(
+                self.setup.store.clone(),
+                due,
+                self.books.log.clone(),
+                self.books.stored.1,
+            ));
         }
     }
 
@@ -218,8 +223,13 @@ impl Active {
         self.progress.updated = Timestamp::now();
         self.written = (self.progress.clone(), Instant::now());
         let checkpoint = if self.is_committed() { None } else { self.ask(|planner| planner.checkpoint()) };
-        let entry =
-            Entry { progress: self.progress.clone(), checkpoint, ..std::mem::take(&mut self.pending) };
+        let exhibits = checkpoint.as_ref().and_then(|_| self.ask(|planner| planner.exhibits()));
+        let entry = Entry {
+            progress: self.progress.clone(),
+            checkpoint,
+            exhibits,
+            ..std::mem::take(&mut self.pending)
+        };
         let campaign = self.campaign().id.clone();
         let batch = (!entry.edits.is_empty()).then(|| {
             self.batches += 1;
@@ -230,15 +240,21 @@ impl Active {
 }
 
 async fn write(
+    store: Store,
     due: Vec<DueEntry>,
     catalogue: Arc<Mutex<Log<Catalogue>>>,
     known_entries: u64,
 ) -> Result<Done> {
     let _timer = METRICS.commit_seconds.start_timer();
+    let store = &store;
     let appends = due.into_iter().map(|DueEntry { campaign, log, entry, batch }| async move {
         let mut log = log.lock().await;
         let planned = entry.planned.iter().map(|(number, _)| *number).collect();
         let (has_edits, has_ended) = (!entry.edits.is_empty(), entry.progress.state.has_ended());
+        if has_ended {
+            let exhibits = entry.exhibits.as_ref().unwrap_or(&log.state().exhibits);
+            folder::write_exhibits(store, &campaign, exhibits).await?;
+        }
         if !log.append(entry).await? {
             log.catch_up().await?;
             let owner = log.state().progress.owner.as_ref().map(ToString::to_string).unwrap_or_default();

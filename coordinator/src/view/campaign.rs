@@ -5,6 +5,7 @@ use std::fmt;
 
 use anyhow::Result;
 use drover_common::campaign::{CampaignId, Venue};
+use drover_common::chart::Chart;
 use drover_common::fault::Fault;
 use drover_common::store::Store;
 use indicatif::HumanCount;
@@ -16,6 +17,7 @@ use super::finding::{self, FindingSummary};
 use super::text::{columns, command, counted, indented, one_line, time};
 use crate::catalogue::Catalogue;
 use crate::cluster::ClusterStatus;
+use crate::folder;
 use crate::record::{CampaignView, SetAside, State};
 
 /// How many findings, and units set aside, a summary lists.
@@ -49,6 +51,12 @@ pub struct CampaignSummary {
     pub waiting_for: Option<String>,
     pub set_aside: Vec<SetAside>,
     pub findings: Vec<FindingSummary>,
+    pub charts: Vec<Chart>,
+    /// What the engine has written about the whole campaign.
+    pub files: Vec<String>,
+    /// The engine's own facts.
+    #[serde(flatten)]
+    pub answers: BTreeMap<String, Option<String>>,
     #[serde(skip)]
     pub has_fuzzed: bool,
     #[serde(skip)]
@@ -69,6 +77,7 @@ impl CampaignSummary {
 
     pub fn of(store: &Store, view: &CampaignView, catalogue: &Catalogue) -> Self {
         let (submission, progress, state) = (&view.submission, view.progress(), view.state());
+        let exhibits = &view.record().exhibits;
         let zeroes = submission.counters.iter().map(|name| (name.clone(), 0));
         let findings = view.findings(catalogue).into_iter();
         let waiting = progress.waiting.clone().filter(|_| !state.has_ended());
@@ -94,6 +103,9 @@ impl CampaignSummary {
             waiting_for: if state == State::Queued { Some("a coordinator".to_owned()) } else { waiting },
             set_aside: view.record().set_aside.clone(),
             findings: findings.map(|finding| FindingSummary::of(store, finding, Some(view.id()))).collect(),
+            charts: exhibits.charts.clone(),
+            files: folder::exhibited(exhibits).map(|(path, _)| path.to_owned()).collect(),
+            answers: exhibits.facts.clone(),
             has_fuzzed: progress.fuzzed_for.is_some(),
             store: store.clone(),
         }
@@ -123,6 +135,13 @@ impl CampaignSummary {
         one_line(&parts.join(", "))
     }
 
+    pub fn given_answers(&self) -> Vec<[String; 2]> {
+        self.answers
+            .iter()
+            .filter_map(|(name, value)| Some([name.replace('_', " "), value.clone()?]))
+            .collect()
+    }
+
     /// Labelled figures for people, in order.
     pub fn facts(&self) -> Vec<[String; 2]> {
         let of_total = self.total_tests.filter(|_| self.state != State::Finished);
@@ -141,9 +160,13 @@ impl CampaignSummary {
                 .iter()
                 .map(|(name, count)| [name.replace('_', " "), HumanCount(*count).to_string()]),
         );
+        facts.extend(self.given_answers());
+        let has_folder = self.state.has_ended() && !self.files.is_empty();
+        let folder = has_folder.then(|| self.store.address_of(&folder::exhibits_key(&self.campaign)));
         let versions = self.versions.iter().map(|(name, version)| format!("{name} ({version})")).join(", ");
         let occasional = [
             ("on", (!versions.is_empty()).then_some(versions)),
+            ("files", folder),
             ("running", (!self.running.is_empty()).then(|| listed(&self.running))),
             ("time left", self.seconds_left.map(time)),
             ("waiting for", self.waiting_for.clone()),
