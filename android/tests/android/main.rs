@@ -1,5 +1,7 @@
 //! Against Debian's real adb server and adbd, and its APK tools.
 
+mod logcat;
+
 use std::process::Command;
 use std::time::Duration;
 
