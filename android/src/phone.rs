@@ -81,7 +81,7 @@ pub struct Observation {
     pub end: Option<End>,
     /// The app's activities that came to the front.
     pub shown: Vec<String>,
-    /// The methods that ran for the first time since the last reset.
+    /// The app's own methods that ran, and those of bundled libraries that ran for the first time since the last reset.
     pub covered: Vec<u32>,
 }
 

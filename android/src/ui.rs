@@ -31,6 +31,10 @@ pub enum Ability {
     Edit = 4,
     Scroll = 8,
     Checked = 16,
+    /// With `Scroll`: its content lies side by side, as a pager's does.
+    Sideways = 32,
+    /// With `Scroll`: there is more below, or to the right.
+    Onward = 64,
 }
 
 /// Texts are empty where a widget has none. The JVM device sends the fields in this order.

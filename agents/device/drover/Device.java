@@ -53,6 +53,7 @@ final class Device {
         // Work that a hurried event left behind stays behind until this one has arrived.
         if (isHurried) Scheduler.holdBackground(true);
         send(command, reply);
+        Frames.expectLook(SETTLE_MILLIS);
         phone.run(ARRIVAL_MILLIS);
         Scheduler.holdBackground(isHurried);
         settle(isHurried ? TAP_MILLIS : SETTLE_MILLIS - ARRIVAL_MILLIS);
@@ -117,6 +118,7 @@ final class Device {
             if (!isOnItsWay) return;
             top = phone.activities.topName();
             Frames.speedUp();
+            Frames.expectLook(millis);
             phone.run(millis);
         }
         phone.awaitMainThread();

@@ -14,7 +14,7 @@ import org.json.JSONObject;
 
 /**
  * The JVM device. Standard input is a socket that carries JSON both ways, each message after its length.
- * Usage: Main SDK ANDROID_JAR NATIVE_RUNTIME APK_FOLDER APP_JAR
+ * Usage: Main SDK ANDROID_JAR NATIVE_RUNTIME APK_FOLDER CONVERTED_FOLDER
  */
 public final class Main {
     private Main() {}

@@ -32,7 +32,8 @@ final class Report {
 
     private static void write(JsonWriter json, StackTraceElement frame) throws IOException {
         json.beginObject().name("class").value(frame.getClassName());
-        json.name("method").value(frame.getMethodName().replaceFirst("^\\$\\$robo\\$\\$\\w+\\$", ""));
+        json.name("method").value(frame.getMethodName().replace(drover.kernel.AppStatics.INITIALISER, "<clinit>")
+            .replaceFirst("^\\$\\$robo\\$\\$\\w+\\$", ""));
         json.name("file").value(frame.getFileName()).name("line").value(frame.getLineNumber() < 0 ? null : frame.getLineNumber());
         json.name("in_apk").value(AppLoader.NAME.equals(frame.getClassLoaderName())).endObject();
     }

@@ -3,21 +3,32 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use drover_common::blob::{Blobs, Digest};
 use drover_common::engine::Stop;
 use drover_common::{cache, refuse};
 use include_dir::{Dir, File, include_dir};
+use itertools::Itertools;
+use regex::Regex;
+use zip::ZipArchive;
 
 use super::downloads;
 use super::java::{self, EXPORTS, Java, class_path};
 use crate::app::App;
+use crate::trace;
 
 static AGENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../agents/device/drover");
 
 /// Translating takes long and depends on little, so it is kept when the rest of the agent changes.
 const TRANSLATOR: [&str; 2] = ["convert/Translate.java", "convert/InlinedConstructors.java"];
+
+static COMMON_CLASSES: LazyLock<Regex> = LazyLock::new(|| {
+    let android = "animation|database|graphics|preference|text|transition|util|view|widget|content/res";
+    let pattern = format!("^(android/({android})|com/android/internal/(policy|view|widget))/(\\w+/)?[^/]+$");
+    Regex::new(&pattern).expect("a valid pattern")
+});
 
 #[rustfmt::skip]
 const DEVICE_FLAGS: [&str; 18] = [
@@ -117,6 +128,7 @@ impl Runtime {
             let mut adapt = self.confined(&[&translated], folder)?;
             adapt.args(["-Xmn128m", "-Xmx2g", "drover.convert.Adapt", "."]);
             adapt.args([&translated.join("translated.jar"), &self.linked.join("classes.jar"), &self.android]);
+            adapt.args(trace::LIBRARIES);
             convert(adapt)
         })?;
         Ok(Installed { apks: translated.join("apks"), converted })
@@ -134,7 +146,7 @@ impl Runtime {
             Archive::Learn => "-XX:DumpLoadedClassList=loaded.txt".to_owned(),
         });
         command.args(["drover.Main", &self.sdk.to_string()]);
-        command.args([&self.android, &self.native, &app.apks, &app.converted.join("app.jar")]);
+        command.args([&self.android, &self.native, &app.apks, &app.converted]);
         Ok(command)
     }
 
@@ -166,7 +178,11 @@ impl Runtime {
                 lines.map(
                     |line| if line.starts_with('@') { line } else { line.split(' ').next().unwrap_or(line) },
                 );
-            fs::write(folder.join("classes.txt"), names.collect::<Vec<_>>().join("\n") + "\n")?;
+            // Other apps than this one use other widgets.
+            let framework = ZipArchive::new(fs::File::open(self.linked.join("framework.jar"))?)?;
+            let common = framework.file_names().filter(|file| COMMON_CLASSES.is_match(file));
+            let names = names.chain(common.filter_map(|file| file.strip_suffix(".class")));
+            fs::write(folder.join("classes.txt"), names.unique().join("\n") + "\n")?;
             let mut dump = self.confined(&[], folder)?;
             dump.arg(self.boot_class_path()).args(["-Xshare:dump", "-Xmx512m", "-Xlog:disable"]);
             dump.args(["-XX:SharedClassListFile=classes.txt", "-XX:SharedArchiveFile=classes.jsa"]);

@@ -1,15 +1,17 @@
 package drover.content;
 
 import android.hardware.*;
+import android.os.*;
 import android.provider.Settings;
 import drover.kernel.Hook.*;
 import drover.process.*;
 import java.util.*;
 import org.robolectric.shadows.*;
 
-/** Sensors, cameras, radios and media, where Robolectric's shadows would have none or wait to be told. */
+/** Sensors, cameras and media, where Robolectric's shadows would have none or wait to be told. */
 public final class Hardware {
     private static final int SONG_MILLIS = 1000;
+    private static final int READING_MILLIS = 200;
     private static final int[] SENSORS = {
         Sensor.TYPE_ACCELEROMETER, Sensor.TYPE_MAGNETIC_FIELD, Sensor.TYPE_GYROSCOPE, Sensor.TYPE_LIGHT, Sensor.TYPE_PROXIMITY,
         Sensor.TYPE_GRAVITY, Sensor.TYPE_LINEAR_ACCELERATION, Sensor.TYPE_ROTATION_VECTOR, 3 /* orientation */
@@ -20,7 +22,6 @@ public final class Hardware {
     public static void install() {
         ShadowMediaPlayer.setMediaInfoProvider(source -> new ShadowMediaPlayer.MediaInfo(SONG_MILLIS, 0));
         Settings.Secure.putString(null, Settings.Secure.ANDROID_ID, "0123456789abcdef");
-        Settings.Global.putInt(null, Settings.Global.AIRPLANE_MODE_ON, 1);
         installCameras();
     }
 
@@ -42,21 +43,25 @@ public final class Hardware {
         return sensors(type).stream().findFirst().orElse(null);
     }
 
-    /** The phone is in flight mode. */
-    @Replaces({"android.net.ConnectivityManager.getActiveNetworkInfo", "android.net.ConnectivityManager.getActiveNetwork"})
-    public static Object noNetwork() {
-        return null;
-    }
-
-    @Replaces("android.net.ConnectivityManager.getNetworkInfo")
-    @SuppressWarnings("deprecation") // Apps still use it.
-    public static android.net.NetworkInfo disconnected(int type) {
-        return ShadowNetworkInfo.newInstance(android.net.NetworkInfo.DetailedState.DISCONNECTED, type, 0, false, android.net.NetworkInfo.State.DISCONNECTED);
-    }
-
-    /** The user has switched Bluetooth back on. */
-    @Replaces("android.bluetooth.BluetoothAdapter.isEnabled")
-    public static boolean isBluetoothOn() {
+    /** The phone lies still on a table: a listener gets one reading, unless it leaves before that. */
+    @Replaces("android.hardware.SensorManager.registerListener")
+    public static boolean listen(SensorEventListener listener, Sensor sensor) {
+        if (listener == null || sensor == null) return false;
+        float[] values = switch (sensor.getType()) {
+            case Sensor.TYPE_ACCELEROMETER, Sensor.TYPE_GRAVITY -> new float[] {0, 0, SensorManager.GRAVITY_EARTH};
+            case Sensor.TYPE_MAGNETIC_FIELD -> new float[] {0, 22, -42};
+            case Sensor.TYPE_LIGHT, Sensor.TYPE_PROXIMITY -> new float[] {5, 0, 0};
+            case Sensor.TYPE_ROTATION_VECTOR -> new float[] {0, 0, 0, 1, 0};
+            default -> new float[3];
+        };
+        SensorEvent reading = Reflect.make(SensorEvent.class, "sensor", sensor, "values", values,
+            "accuracy", SensorManager.SENSOR_STATUS_ACCURACY_HIGH, "timestamp", SystemClock.elapsedRealtimeNanos());
+        Handler.getMain().postDelayed(() -> listener.onSensorChanged(reading), listener, READING_MILLIS);
         return true;
+    }
+
+    @Replaces("android.hardware.SensorManager.unregisterListener")
+    public static void stopListening(SensorEventListener listener) {
+        if (listener != null) Handler.getMain().removeCallbacksAndMessages(listener);
     }
 }

@@ -13,15 +13,18 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.*;
 
 /**
- * Fits a translated app to the device: repairs, hooks and coverage probes. It writes `app.jar`, and `methods.txt`
- * with the method of each probe. Usage: Adapt OUT TRANSLATED_JAR OUR_CLASSES ANDROID_JAR
+ * Fits a translated app to the device: repairs, hooks and coverage probes. It writes `app.jar`, `methods.txt` with the
+ * method of each probe, and `classes.txt` for {@link drover.kernel.AppStatics}.
+ * Usage: Adapt OUT TRANSLATED_JAR OUR_CLASSES ANDROID_JAR LIBRARY_PREFIX...
  */
 public final class Adapt {
     private final Classes classes;
+    private final List<String> libraries;
     private final List<String> probed = new ArrayList<>();
 
-    private Adapt(Classes classes) {
+    private Adapt(Classes classes, List<String> libraries) {
         this.classes = classes;
+        this.libraries = libraries;
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -31,17 +34,20 @@ public final class Adapt {
             // As on a phone, the platform's class wins over the app's.
             app = Classes.of(Path.of(arguments[1]), file -> !isPlatform(file, android));
         }
-        Adapt adapt = new Adapt(new Classes(app));
+        Adapt adapt = new Adapt(new Classes(app), List.of(arguments).subList(4, arguments.length));
+        Restartable restartable = new Restartable(adapt.classes, app.keySet());
         Hooks hooks = new Hooks(Classes.of(Path.of(arguments[2]), file -> true).values(), adapt.classes);
         try (ZipOutputStream jar = Classes.create(out.resolve("app.jar"))) {
             for (Map.Entry<String, byte[]> entry : app.entrySet()) {
                 ClassNode node = Classes.parse(entry.getValue(), ClassReader.SKIP_FRAMES);
                 node.methods.forEach(method -> adapt.adapt(node, method));
+                restartable.convert(node);
                 hooks.weave(node, new HashSet<>());
                 Classes.store(jar, entry.getKey() + ".class", print(node));
             }
         }
         Files.write(out.resolve("methods.txt"), adapt.probed);
+        Files.write(out.resolve("classes.txt"), restartable.names());
     }
 
     private static boolean isPlatform(String file, ZipFile android) {
@@ -72,7 +78,8 @@ public final class Adapt {
             method.visitMethodInsn(INVOKESTATIC, "drover/process/Art", "callNative", "(Ljava/lang/String;)V", false);
             Code.finish(method, Type.VOID_TYPE);
         } else if (method.instructions.size() > 0 && probed.size() < Coverage.MAX_METHODS) {
-            method.instructions.insert(new MethodInsnNode(INVOKESTATIC, "drover/kernel/Coverage", "hit", "(I)V"));
+            String probe = libraries.stream().anyMatch(name::startsWith) ? "hitOnce" : "hit";
+            method.instructions.insert(new MethodInsnNode(INVOKESTATIC, "drover/kernel/Coverage", probe, "(I)V"));
             method.instructions.insert(new LdcInsnNode(probed.size()));
             probed.add(name + method.desc);
         }

@@ -22,7 +22,7 @@ public final class Boot {
         for (String name : base.getPackages()) Modules.addOpensToAllUnnamed(base, name);
         Modules.addReadsAllUnnamed(base);
         // Loaded now, because loading them later would run the very hooks that they hold.
-        for (String hooks : List.of("Clock", "ListWalk", "Scheduler", "Strand", "Surroundings", "Waiting")) {
+        for (String hooks : "AppStatics Clock ListWalk Scheduler Strand Surroundings Waiting".split(" ")) {
             Class.forName("drover.kernel.".concat(hooks));
         }
         jvm.redefineClasses(patched.toArray(new ClassDefinition[0]));

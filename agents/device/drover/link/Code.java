@@ -61,4 +61,30 @@ public final class Code {
     static boolean isReference(Type type) {
         return type.getSort() >= Type.ARRAY;
     }
+
+    /** Turns the static initialiser into an ordinary method, which first gives each static field its first value. */
+    public static MethodNode moveInitialiser(ClassNode node, String name) {
+        MethodNode moved = node.methods.stream().filter(method -> method.name.equals("<clinit>")).findAny().orElse(null);
+        if (moved == null) {
+            moved = new MethodNode(0, null, "()V", null, null);
+            moved.visitInsn(RETURN);
+            node.methods.add(moved);
+        }
+        moved.name = name;
+        moved.access = ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC;
+        Set<String> written = new HashSet<>();
+        for (AbstractInsnNode instruction : moved.instructions) {
+            if (instruction.getOpcode() == PUTSTATIC) written.add(((FieldInsnNode) instruction).name);
+        }
+        for (FieldNode field : node.fields) {
+            boolean isConstant = (field.access & ACC_FINAL) != 0 && !written.contains(field.name);
+            if ((field.access & ACC_STATIC) == 0 || isConstant) continue;
+            field.access &= ~ACC_FINAL;
+            InsnList reset = field.value == null ? adapt(Type.VOID_TYPE, Type.getType(field.desc)) : new InsnList();
+            if (field.value != null) reset.add(new LdcInsnNode(field.value));
+            reset.add(new FieldInsnNode(PUTSTATIC, node.name, field.name, field.desc));
+            moved.instructions.insert(reset);
+        }
+        return moved;
+    }
 }

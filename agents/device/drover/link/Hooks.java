@@ -117,23 +117,9 @@ public final class Hooks {
         return true;
     }
 
-    /** Moves the static initialiser into `$restart`, which zeroes the fields first and signs the class up. */
+    /** Moves the static initialiser into `$restart`, and signs the class up to have that called for each process. */
     private static void addRestart(ClassNode node) {
-        MethodNode restart = node.methods.stream().filter(method -> method.name.equals("<clinit>")).findFirst().orElse(null);
-        if (restart == null) {
-            restart = new MethodNode(0, null, "()V", null, null);
-            restart.visitInsn(RETURN);
-            node.methods.add(restart);
-        }
-        restart.name = "$restart";
-        restart.access = ACC_STATIC | ACC_SYNTHETIC;
-        for (FieldNode field : node.fields) {
-            if ((field.access & ACC_STATIC) == 0 || field.value != null) continue;
-            field.access &= ~ACC_FINAL;
-            InsnList zero = Code.adapt(Type.VOID_TYPE, Type.getType(field.desc));
-            zero.add(new FieldInsnNode(PUTSTATIC, node.name, field.name, field.desc));
-            restart.instructions.insert(zero);
-        }
+        MethodNode restart = Code.moveInitialiser(node, "$restart");
         MethodNode initialiser = new MethodNode(ACC_STATIC, "<clinit>", "()V", null, null);
         initialiser.visitMethodInsn(INVOKESTATIC, node.name, restart.name, "()V", false);
         initialiser.instructions.add(signUp(node, restart.name));

@@ -29,7 +29,7 @@ public final class Link {
         java/io/UnixFileSystem java/io/PipedInputStream java/io/PipedOutputStream java/lang/Thread
         java/net/InetAddress java/time/Clock java/time/Clock$SystemClock java/text/SimpleDateFormat java/util/Date
         java/util/GregorianCalendar java/util/Random java/util/Timer java/util/TimerThread
-        java/util/ArrayList
+        java/util/ArrayList java/lang/reflect/Field
         java/util/concurrent/CompletableFuture java/util/concurrent/CompletableFuture$Signaller
         java/util/concurrent/ForkJoinPool java/util/concurrent/ForkJoinWorkerThread java/util/concurrent/FutureTask
         java/util/concurrent/LinkedTransferQueue java/util/concurrent/ScheduledThreadPoolExecutor

@@ -6,7 +6,7 @@ import java.util.*;
 import java.util.regex.Pattern;
 import java.util.zip.*;
 
-/** Loads the app's classes for one process, and shows it only what a phone has. The APKs give its Java resources. */
+/** Loads the app's classes, and shows it only what a phone has. The APKs give its Java resources. */
 public final class AppLoader extends URLClassLoader {
     /** Stack frames carry it. */
     public static final String NAME = "apk";

@@ -8,7 +8,7 @@ import drover.kernel.Hook.*;
 import drover.system.Phone;
 import java.util.List;
 
-/** One life of the app's process: Android's own `ActivityThread`, on a main thread and a class loader of its own. */
+/** One life of the app's process: Android's own `ActivityThread`, on a main thread of its own. */
 public final class AppProcess {
     /** Why a process ended. A hang's error only carries the main thread's frames. */
     public record Death(String kind, String thread, Throwable error) {}

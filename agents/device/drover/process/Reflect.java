@@ -123,7 +123,7 @@ public final class Reflect {
         });
     }
 
-    /** The app's classes must not be kept here: they go with their process. */
+    /** An app's class may have a member of the same name. */
     private static Class<?> frameworkClass(Object target) {
         Class<?> type = owner(target);
         while (type.getClassLoader() instanceof AppLoader) type = type.getSuperclass();

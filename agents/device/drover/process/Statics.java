@@ -8,12 +8,12 @@ import org.robolectric.shadows.ShadowSystemServiceRegistry;
 /** The framework outlives the app's process here, so what it keeps in static fields is started afresh. */
 @Restarts({
     "android.app.ActivityThread", "android.app.ApplicationPackageManager", "android.app.ContextImpl",
-    "android.app.Fragment", "android.app.QueuedWork", "android.app.ResourcesManager", "android.app.SharedPreferencesImpl",
-    "android.content.AsyncQueryHandler", "android.graphics.drawable.DrawableInflater",
+    "android.app.QueuedWork", "android.app.ResourcesManager", "android.app.SharedPreferencesImpl",
+    "android.content.AsyncQueryHandler", 
     "android.hardware.display.DisplayManagerGlobal", "android.net.ConnectivityThread$Singleton", "android.os.AsyncTask",
-    "android.os.Looper", "android.preference.GenericInflater", "android.provider.FontsContract",
-    "android.transition.TransitionInflater", "android.transition.TransitionManager", "android.view.Choreographer",
-    "android.view.InsetsAnimationThread", "android.view.LayoutInflater", "android.view.ViewRootImpl",
+    "android.os.Handler", "android.os.Looper", "android.provider.FontsContract",
+    "android.transition.TransitionManager", "android.view.Choreographer",
+    "android.view.InsetsAnimationThread", "android.view.ViewRootImpl",
     "android.view.WindowManagerGlobal", "android.view.accessibility.AccessibilityManager",
     "android.view.inputmethod.InputMethodManager", "com.android.internal.os.BackgroundThread"
 })
@@ -33,6 +33,7 @@ public final class Statics {
     }
 
     static void forgetProcess() {
+        drover.kernel.AppStatics.forget();
         ShadowSystemServiceRegistry.reset();
         run(FRAMEWORK);
         Reflect.<Map<?, ?>>get(android.os.Parcel.class, "mCreators").clear();

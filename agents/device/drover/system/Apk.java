@@ -1,25 +1,26 @@
 package drover.system;
 
 import android.content.pm.*;
-import drover.kernel.Surroundings;
+import drover.kernel.*;
 import drover.process.*;
 import java.io.*;
 import java.net.URL;
+import java.nio.file.Files;
 import java.util.zip.ZipFile;
 
 /** The app's files: its manifest, as Android's own parser reads it, and its converted classes. */
 @SuppressWarnings("deprecation") // The parser's successor is part of the system server.
 public final class Apk {
     final PackageParser.Package manifest;
-    private final ZipFile classes;
-    private final URL[] urls;
+    final AppLoader loader;
 
-    /** `folder` has `base.apk` and any splits. */
-    public Apk(File folder, File classes) throws IOException, PackageParser.PackageParserException {
+    /** `folder` has `base.apk` and any splits, and `converted` what {@link drover.convert.Adapt} made of them. */
+    public Apk(File folder, File converted) throws IOException, PackageParser.PackageParserException {
         File[] files = folder.listFiles();
-        urls = new URL[files.length];
+        URL[] urls = new URL[files.length];
         for (int i = 0; i < files.length; i++) urls[i] = files[i].toURI().toURL();
-        this.classes = new ZipFile(classes);
+        loader = new AppLoader(new ZipFile(new File(converted, "app.jar")), urls);
+        AppStatics.install(loader, Files.readAllLines(converted.toPath().resolve("classes.txt")));
         PackageParser parser = new PackageParser();
         parser.setCallback((PackageParser.Callback) java.lang.reflect.Proxy.newProxyInstance(Apk.class.getClassLoader(),
             new Class<?>[] {PackageParser.Callback.class}, (proxy, method, arguments) -> Reflect.zero(method.getReturnType())));
@@ -37,9 +38,5 @@ public final class Apk {
 
     public String name() {
         return manifest.packageName;
-    }
-
-    AppLoader newLoader() {
-        return new AppLoader(classes, urls);
     }
 }

@@ -94,7 +94,7 @@ public final class Phone {
     }
 
     void startProcess() {
-        if (AppProcess.current() == null) new AppProcess(packages.apk.newLoader()).start();
+        if (AppProcess.current() == null) new AppProcess(packages.apk.loader).start();
     }
 
     IApplicationThread client() {

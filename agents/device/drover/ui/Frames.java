@@ -13,13 +13,15 @@ import java.io.ByteArrayOutputStream;
 public final class Frames {
     private static final long FRAME_MILLIS = 16;
     /** The longer an animation goes on without input, the more frames are dropped, as on a slow phone. */
-    private static final long SLOWEST_FRAME_MILLIS = 200;
+    private static final long SLOWDOWN = 4;
+    private static final long SLOWEST_FRAME_MILLIS = 250;
     /** Windows without hardware acceleration are drawn this much smaller. */
     private static final int SHRINK = 32;
     private static final int PFLAG_DRAWN = 0x20;
     private static final int PFLAG_INVALIDATED = 0x80000000;
 
     private static long nextFrameMillis = FRAME_MILLIS;
+    private static long lookAt;
     private static Bitmap thumbnail;
 
     private Frames() {}
@@ -28,14 +30,22 @@ public final class Frames {
         nextFrameMillis = FRAME_MILLIS;
     }
 
+    /** Has a frame come just before the screen is looked at, so many milliseconds from now. */
+    public static void expectLook(long millis) {
+        lookAt = SystemClock.uptimeMillis() + millis;
+    }
+
     @Replaces("android.view.DisplayEventReceiver.scheduleVsync")
     public static void scheduleVsync(DisplayEventReceiver receiver) {
+        long untilLast = lookAt - 2 * FRAME_MILLIS - SystemClock.uptimeMillis();
+        // What the last frame of an animation changes is laid out in one more.
+        long wait = untilLast < -FRAME_MILLIS ? nextFrameMillis : Math.max(FRAME_MILLIS, Math.min(nextFrameMillis, untilLast));
         // It is only ever called on the receiver's own looper.
         Handler.createAsync(Looper.myLooper()).postDelayed(() -> {
             if (Build.VERSION.SDK_INT >= 33) describeFrame(Reflect.get(receiver, "mVsyncEventData"));
-            nextFrameMillis = Math.min(2 * nextFrameMillis, SLOWEST_FRAME_MILLIS);
+            nextFrameMillis = Math.min(SLOWDOWN * nextFrameMillis, SLOWEST_FRAME_MILLIS);
             Reflect.call(receiver, "dispatchVsync", Clock.nanos());
-        }, nextFrameMillis);
+        }, wait);
     }
 
     private static void describeFrame(Object data) {

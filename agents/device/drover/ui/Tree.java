@@ -1,12 +1,14 @@
 package drover.ui;
 
 import static android.view.WindowManager.LayoutParams.*;
+import static android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction.*;
 
 import android.content.res.Resources;
 import android.graphics.Rect;
 import android.util.*;
 import android.view.*;
 import android.view.accessibility.*;
+import android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction;
 import android.widget.*;
 import drover.process.Reflect;
 import drover.system.*;
@@ -17,11 +19,22 @@ import java.util.*;
 /** The widgets that the user can see and touch, in drawing order. */
 public final class Tree {
     private static final int MAX_TEXT = 200;
-    private static final int TAP = 1, LONG_PRESS = 2, EDIT = 4, SCROLL = 8, CHECKED = 16;
+    private static final int TAP = 1, LONG_PRESS = 2, EDIT = 4, SCROLL = 8, CHECKED = 16, SIDEWAYS = 32, ONWARD = 64;
 
     /** `virtual` is the id of a node that a view such as Compose's only draws. */
     record Node(View view, int virtual, int depth, String type, String id, CharSequence text, CharSequence description,
         CharSequence hint, Rect bounds, int abilities, int inputType) {}
+
+    private static final ClassValue<Boolean> OVERRIDES_TOUCH = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            try {
+                return type.getMethod("onTouchEvent", MotionEvent.class).getDeclaringClass() != View.class;
+            } catch (NoSuchMethodException | LinkageError namesAMissingClass) {
+                return false;
+            }
+        }
+    };
 
     private final List<Node> nodes = new ArrayList<>();
     private Rect window;
@@ -71,11 +84,22 @@ public final class Tree {
             abilities |= TAP | (list.isLongClickable() ? LONG_PRESS : 0);
         }
         if (!(view instanceof AbsListView)) {
-            abilities |= (view.isClickable() || view instanceof AbsSeekBar ? TAP : 0) | (view.isLongClickable() ? LONG_PRESS : 0);
+            boolean takesTaps = view.isClickable() || view instanceof AbsSeekBar || handlesTouches(view);
+            abilities |= (takesTaps ? TAP : 0) | (view.isLongClickable() ? LONG_PRESS : 0);
         }
-        boolean scrolls = view instanceof ViewGroup && (view.canScrollVertically(1) || view.canScrollVertically(-1)
-            || view.canScrollHorizontally(1) || view.canScrollHorizontally(-1));
-        return abilities | (scrolls ? SCROLL : 0);
+        if (!(view instanceof ViewGroup)) return abilities;
+        if (view.canScrollVertically(1)) return abilities | SCROLL | ONWARD;
+        if (view.canScrollHorizontally(1)) return abilities | SCROLL | SIDEWAYS | ONWARD;
+        if (view.canScrollVertically(-1)) return abilities | SCROLL;
+        return abilities | (view.canScrollHorizontally(-1) ? SCROLL | SIDEWAYS : 0);
+    }
+
+    /** A canvas, a map or a game board: a leaf that the app listens to, without calling it clickable. */
+    private static boolean handlesTouches(View view) {
+        if (view instanceof ViewGroup) return false;
+        Object listeners = Reflect.get(view, "mListenerInfo");
+        boolean isListenedTo = listeners != null && Reflect.get(listeners, "mOnTouchListener") != null;
+        return isListenedTo || !(view instanceof TextView) && OVERRIDES_TOUCH.get(view.getClass());
     }
 
     private static String id(View view) {
@@ -95,7 +119,7 @@ public final class Tree {
             info.getBoundsInScreen(bounds);
             if (!info.isVisibleToUser() || !bounds.intersect(screen)) return;
             int abilities = !info.isEnabled() ? 0 : info.isEditable() ? EDIT
-                : (info.isClickable() ? TAP : 0) | (info.isLongClickable() ? LONG_PRESS : 0) | (info.isScrollable() ? SCROLL : 0);
+                : (info.isClickable() ? TAP : 0) | (info.isLongClickable() ? LONG_PRESS : 0) | scrolling(info);
             nodes.add(new Node(host, id, depth, String.valueOf(info.getClassName()), Objects.toString(info.getViewIdResourceName(), ""),
                 info.getText(), info.getContentDescription(), info.getHintText(), bounds, abilities | (info.isChecked() ? CHECKED : 0), info.getInputType()));
         }
@@ -104,6 +128,13 @@ public final class Tree {
             int child = AccessibilityNodeInfo.getVirtualDescendantId(children.get(i));
             if (child != AccessibilityNodeProvider.HOST_VIEW_ID && child != id) addVirtual(host, provider, child, depth + 1);
         }
+    }
+
+    private static int scrolling(AccessibilityNodeInfo info) {
+        if (!info.isScrollable()) return 0;
+        List<AccessibilityAction> actions = info.getActionList();
+        boolean isSideways = actions.contains(ACTION_SCROLL_RIGHT) || actions.contains(ACTION_SCROLL_LEFT);
+        return SCROLL | (isSideways ? SIDEWAYS : 0) | (actions.contains(ACTION_SCROLL_FORWARD) ? ONWARD : 0);
     }
 
     /** The topmost text field at a point, or null. */
