@@ -34,7 +34,7 @@ final class Device {
         switch (command.getString("do")) {
             case "reset" -> {
                 if (phone != null) phone.killProcess();
-                if (phone == null || !phone.isSpent()) phone = new Phone(apk);
+                if (phone == null || phone.survivor() == null) phone = new Phone(apk);
             }
             case "put_file" -> Storage.put(command.getString("path"), Base64.getDecoder().decode(command.getString("content")));
             case "put_locked_folder" -> Storage.putLockedFolder(command.getString("path"));
@@ -44,7 +44,8 @@ final class Device {
             }
             default -> event(command, reply);
         }
-        reply.name("is_spent").value(phone.isSpent());
+        Thread survivor = phone.survivor();
+        if (survivor != null) reply.name("survivor").value(survivor.getName() + Arrays.toString(survivor.getStackTrace()));
     }
 
     private void event(JSONObject command, JsonWriter reply) throws IOException, JSONException {

@@ -74,7 +74,8 @@ pub struct JvmDevice {
 struct Reply {
     refusal: Option<String>,
     has_no_icon: bool,
-    is_spent: bool,
+    /// A thread of an ended process that could not be stopped, with its frames.
+    survivor: Option<String>,
     png: String,
     activity: Option<String>,
     is_foreign: bool,
@@ -125,7 +126,7 @@ impl JvmDevice {
     fn ask(&mut self, request: &serde_json::Value, stop: &Stop) -> Result<Result<Reply, End>> {
         let lost = |cause, detail| Ok(Err(End::Discard { cause, detail }));
         let Some((mut agent, budget)) = self.jvm.take() else {
-            return lost("stand-in", "a thread of the app could not be stopped".to_owned());
+            return lost("stand-in", "a thread of the app could not be stopped\n".to_owned());
         };
         let finished = match agent.ask(request.to_string().as_bytes(), ANSWER_LIMIT, stop)? {
             Answer::Ended(finished) => finished,
@@ -133,7 +134,12 @@ impl JvmDevice {
                 let Ok(reply) = serde_json::from_slice::<Reply>(&message) else {
                     return lost("stand-in", "the device's answer was garbled".to_owned());
                 };
-                self.jvm = (!reply.is_spent).then_some((agent, budget));
+                match &reply.survivor {
+                    Some(thread) => {
+                        tracing::debug!("replacing the JVM, because this thread goes on: {thread}")
+                    }
+                    None => self.jvm = Some((agent, budget)),
+                }
                 return Ok(Ok(reply));
             }
         };

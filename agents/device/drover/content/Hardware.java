@@ -23,6 +23,7 @@ public final class Hardware {
         ShadowMediaPlayer.setMediaInfoProvider(source -> new ShadowMediaPlayer.MediaInfo(SONG_MILLIS, 0));
         Settings.Secure.putString(null, Settings.Secure.ANDROID_ID, "0123456789abcdef");
         installCameras();
+        Radios.install();
     }
 
     @SuppressWarnings("deprecation") // Apps still use it.

@@ -9,13 +9,19 @@ import org.robolectric.shadows.ShadowNetworkInfo;
 
 /**
  * The phone says that it is on Wi-Fi, since many apps try nothing otherwise; every request then fails as in flight
- * mode. Bluetooth is on, with one paired device that is out of range.
+ * mode. Bluetooth is off at first, and has one paired device that is out of range.
  */
 @SuppressWarnings("deprecation") // Apps still use NetworkInfo.
 public final class Radios {
     private static final String PAIRED = "00:11:22:33:44:55";
 
+    private static boolean isBluetoothOn;
+
     private Radios() {}
+
+    static void install() {
+        isBluetoothOn = false;
+    }
 
     @Replaces("android.net.ConnectivityManager.getActiveNetworkInfo")
     public static NetworkInfo active() {
@@ -32,12 +38,28 @@ public final class Radios {
 
     @Replaces("android.bluetooth.BluetoothAdapter.isEnabled")
     public static boolean isBluetoothOn() {
+        return isBluetoothOn;
+    }
+
+    @Replaces("android.bluetooth.BluetoothAdapter.getState")
+    public static int bluetoothState() {
+        return isBluetoothOn ? BluetoothAdapter.STATE_ON : BluetoothAdapter.STATE_OFF;
+    }
+
+    @Replaces("android.bluetooth.BluetoothAdapter.enable")
+    public static boolean enableBluetooth() {
+        return isBluetoothOn = true;
+    }
+
+    @Replaces("android.bluetooth.BluetoothAdapter.disable")
+    public static boolean disableBluetooth() {
+        isBluetoothOn = false;
         return true;
     }
 
     @Replaces("android.bluetooth.BluetoothAdapter.getBondedDevices")
     public static Set<BluetoothDevice> paired(BluetoothAdapter adapter) {
-        return Set.of(adapter.getRemoteDevice(PAIRED));
+        return isBluetoothOn ? Set.of(adapter.getRemoteDevice(PAIRED)) : Set.of();
     }
 
     @Replaces({"android.bluetooth.BluetoothDevice.getName", "android.bluetooth.BluetoothDevice.getAlias"})

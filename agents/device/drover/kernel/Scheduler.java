@@ -214,10 +214,12 @@ public final class Scheduler {
         while (strand != null && strand != driver) await(strand, LOCK, FOREVER);
     }
 
-    /** Ends every thread but the driver. Returns false if one cannot be stopped, so that the JVM is spent. */
-    public static boolean killAll() {
+    /** Ends every thread but the driver. Returns one that cannot be stopped, which spends the JVM, or null. */
+    public static Thread killAll() {
         synchronized (LOCK) {
-            if (strands.stream().anyMatch(strand -> strand.state == State.LOOSE)) return false;
+            for (Strand strand : strands) {
+                if (strand.state == State.LOOSE) return strand.thread;
+            }
             for (Strand strand : strands) {
                 if (strand == driver) continue;
                 strand.isDoomed = true;
@@ -231,7 +233,7 @@ public final class Scheduler {
         synchronized (LOCK) {
             // What is left is deadlocked, and never runs again.
             strands.removeIf(strand -> strand.state == State.BLOCKED);
-            return strands.size() == 1;
+            return strands.size() == 1 ? null : strands.get(1).thread;
         }
     }
 

@@ -71,16 +71,17 @@ public final class AppProcess {
         return death;
     }
 
-    /** Says whether all its threads have ended, so that the JVM can host another. */
-    public boolean kill() {
+    /** Returns a thread that would not end, or null if the JVM can host another process. */
+    public Thread kill() {
         current = null;
-        if (!Scheduler.killAll()) return false;
+        Thread survivor = Scheduler.killAll();
+        if (survivor != null) return survivor;
         // Open connections would keep their locks.
         for (SQLiteDatabase database : Reflect.<List<SQLiteDatabase>>call(SQLiteDatabase.class, "getActiveDatabases")) {
             if (database.getPath().startsWith("/")) Reflect.call(database, "dispose");
         }
         Statics.forgetProcess();
-        return true;
+        return null;
     }
 
     /** Runs `work` on the main thread, after what is queued there. */

@@ -107,7 +107,10 @@ public final class OtherApps {
                 .forEach((label, uri) -> buttons.put(label, () -> new Result(Activity.RESULT_OK, new Intent().setData(uri))));
             case "CREATE_DOCUMENT" -> buttons.put("Save", () -> new Result(Activity.RESULT_OK,
                 new Intent().setData(Documents.create(intent.getStringExtra(Intent.EXTRA_TITLE)))));
-            case "REQUEST_ENABLE" -> buttons.put("Allow", () -> new Result(Activity.RESULT_OK, null));
+            case "REQUEST_ENABLE" -> buttons.put("Allow", () -> {
+                Radios.enableBluetooth();
+                return new Result(Activity.RESULT_OK, null);
+            });
             default -> {}
         }
         return new Screen(app, app.equals("chooser"), buttons, () -> new Result(Activity.RESULT_CANCELED, null));

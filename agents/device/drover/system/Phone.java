@@ -32,7 +32,7 @@ public final class Phone {
 
     private final Queue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::due).thenComparingLong(Timer::order));
     private long timersSet;
-    private boolean isSpent;
+    private Thread survivor;
 
     public Phone(Apk apk) throws IOException {
         packages = new Packages(this, apk);
@@ -115,7 +115,7 @@ public final class Phone {
     /** Ends the app's process as the system would. Its files, and the state of its stopped activities, stay. */
     public void killProcess() {
         if (AppProcess.current() == null) return;
-        isSpent |= !AppProcess.current().kill();
+        survivor = AppProcess.current().kill();
         activities.processDied();
         windows.processDied();
         services.processDied();
@@ -123,9 +123,9 @@ public final class Phone {
         providers.processDied();
     }
 
-    /** Whether a thread that could not be stopped makes this JVM useless. */
-    public boolean isSpent() {
-        return isSpent;
+    /** A thread that could not be stopped, which makes this JVM useless; or null. */
+    public Thread survivor() {
+        return survivor;
     }
 
     public List<android.app.ActivityManager.RunningAppProcessInfo> getRunningAppProcesses() {

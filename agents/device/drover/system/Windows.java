@@ -3,7 +3,7 @@ package drover.system;
 import static android.view.WindowManager.LayoutParams.*;
 
 import android.graphics.Rect;
-import android.os.IBinder;
+import android.os.*;
 import android.view.*;
 import android.view.WindowManager.LayoutParams;
 import drover.kernel.Hook.*;
@@ -14,7 +14,7 @@ import java.lang.ref.Reference;
 import java.util.*;
 
 /** The window manager: which windows may be added, where they lie, which show, and which has the focus. */
-@Serves("IWindowSession")
+@Serves({"IWindowSession", "IImeTracker"})
 public final class Windows {
     private static final int VISIBLE_AND_IN_TOUCH_MODE = 3;
 
@@ -155,6 +155,15 @@ public final class Windows {
     private static void tellFocus(Window window, boolean hasFocus) {
         if (android.os.Build.VERSION.SDK_INT < 33) Reflect.call(window.root, "windowFocusChanged", hasFocus, true);
         else Reflect.call(window.root, "windowFocusChanged", hasFocus);
+    }
+
+    /** No keyboard is drawn, but a request for one is given a receipt. */
+    public Object onRequestShow() {
+        return Reflect.make(Reflect.type("android.view.inputmethod.ImeTracker$Token"), "mBinder", new Binder(), "mTag", "");
+    }
+
+    public Object onRequestHide() {
+        return onRequestShow();
     }
 
     void displayTurned() {

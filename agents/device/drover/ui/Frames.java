@@ -98,6 +98,17 @@ public final class Frames {
     })
     public static void skip() {}
 
+    /** Effects change only pixels, and Robolectric's Skia is too old to compile their shaders. */
+    @Replaces({
+        "android.graphics.RuntimeShader.nativeCreateBuilder", "android.graphics.RuntimeShader.nativeCreateShader",
+        "android.graphics.RuntimeShader.nativeUpdateUniforms", "android.graphics.RuntimeShader.nativeUpdateShader",
+        "android.graphics.RenderEffect.nativeCreateRuntimeShaderEffect", "android.graphics.RenderNode.nSetRenderEffect",
+        "android.graphics.RenderEffect.nativeCreateChainEffect", "android.graphics.RenderEffect.nativeCreateBlurEffect",
+        "android.graphics.RenderEffect.nativeCreateBlendModeEffect", "android.graphics.RenderEffect.nativeCreateShaderEffect",
+        "android.graphics.RenderEffect.nativeCreateColorFilterEffect", "android.graphics.RenderEffect.nativeCreateOffsetEffect"
+    })
+    public static void skipEffect() {}
+
     /** A reveal would run on the render thread. */
     @Replaces("android.view.ViewAnimationUtils.createCircularReveal")
     public static android.animation.Animator reveal(View view) {

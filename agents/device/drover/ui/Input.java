@@ -18,7 +18,7 @@ public final class Input {
     private static final int SWIPE_MOVES = 4;
     private static final int MOVE_MILLIS = 20;
     /** A finger that rests this long before it lifts flings nothing. */
-    private static final int REST_MILLIS = 120;
+    private static final int REST_MILLIS = 220;
 
     private final Phone phone;
     private Window touched;
