@@ -5,6 +5,7 @@ pub mod apk;
 pub mod app;
 mod device;
 pub mod dex;
+pub mod java;
 pub mod jvm;
 pub mod logcat;
 mod manifest;

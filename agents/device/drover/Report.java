@@ -25,7 +25,8 @@ final class Report {
         json.endArray().name("faked").beginArray();
         for (Map.Entry<Faked.Answer, Boolean> entry : process.faked.all().entrySet()) {
             json.beginObject().name("cause").value(entry.getKey().cause()).name("what").value(entry.getKey().what());
-            json.name("caller").value(entry.getKey().caller()).name("is_recent").value(entry.getValue()).endObject();
+            boolean isRecent = entry.getValue() && entry.getKey().thread().equals(death.thread());
+            json.name("caller").value(entry.getKey().caller()).name("is_recent").value(isRecent).endObject();
         }
         json.endArray().endObject();
     }

@@ -21,7 +21,7 @@ struct Faked {
     what: String,
     /// The app's class that asked.
     caller: String,
-    /// Whether that was during the last input.
+    /// Whether that was during the last input, on the thread that died.
     is_recent: bool,
 }
 
@@ -134,6 +134,7 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
         "NoSuchMethodError" | "NoSuchFieldError" if message.split([' ', '\'']).any(is_android_member) => {
             return None;
         }
+        "NoSuchMethodException" if !starts_with_any(message, &PLATFORM) => return None,
         "NoSuchMethodError"
         | "NoSuchFieldError"
         | "NoSuchFieldException"
@@ -178,7 +179,7 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
     }
     let is_on_stack = |class: &str| trace.frames().any(|frame| frame.class == class);
     let is_innermost =
-        |class: &str| trace.frames().find(|frame| frame.in_apk).is_some_and(|frame| frame.class == class);
+        |class: &str| trace.frames().find(|frame| frame.in_apk).map_or("", |frame| &frame.class) == class;
     faked.iter().find_map(|Faked { cause, what, caller, is_recent }| {
         let cause = match cause.as_str() {
             "native code" if *is_recent || is_on_stack(caller) => "native code",

@@ -38,7 +38,7 @@ pub fn sdks() -> Vec<u32> {
 }
 
 /// The jars of a set, in a fixed order.
-pub(super) fn jars(set: &str, stop: &Stop) -> Result<Vec<PathBuf>> {
+pub fn jars(set: &str, stop: &Stop) -> Result<Vec<PathBuf>> {
     let folder = cache::folder(&name(set), |folder| download(set, folder, stop))?;
     let mut jars = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     jars.sort();
@@ -80,7 +80,7 @@ fn name(set: &str) -> String {
 fn download(set: &str, folder: &Path, stop: &Stop) -> Result<()> {
     let Ok(maven) = which::which("mvn") else {
         refuse!(
-            "the jvm device gets its jars through Maven, once: install `mvn`, or copy a filled cache here"
+            "Drover gets the jars for Android through Maven, once: install `mvn`, or copy a filled cache here"
         );
     };
     let mut pom =
@@ -96,7 +96,7 @@ fn download(set: &str, folder: &Path, stop: &Stop) -> Result<()> {
     }
     let project = tempfile::tempdir()?;
     fs::write(project.path().join("pom.xml"), pom + "</dependencies></project>")?;
-    tracing::info!("fetching the jvm device's jars ({set}) through Maven");
+    tracing::info!("fetching jars ({set}) through Maven");
     let mut command = Command::new(maven);
     command.current_dir(project.path()).args(["--quiet", "--batch-mode", "--strict-checksums", COPY]);
     command.arg(format!("-DoutputDirectory={}", folder.display()));

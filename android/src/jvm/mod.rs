@@ -18,7 +18,7 @@ use drover_common::refuse;
 use serde::Deserialize;
 use serde_json::json;
 
-pub use self::downloads::sdks;
+pub use self::downloads::{jars, sdks};
 use self::runtime::{Archive, Installed, Runtime};
 use crate::app::App;
 use crate::phone::{End, Input, Observation, Pace, Phone};

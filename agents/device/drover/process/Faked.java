@@ -5,7 +5,7 @@ import java.util.*;
 /** The answers that a process got from the stand-in where a phone might have given another. */
 public final class Faked {
     /** `caller` is the class of the innermost app frame. */
-    public record Answer(String cause, String what, String caller) {}
+    public record Answer(String cause, String what, String caller, String thread) {}
 
     private final Set<Answer> answers = new LinkedHashSet<>();
     private final Set<Answer> recent = new HashSet<>();
@@ -16,7 +16,7 @@ public final class Faked {
         String caller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).walk(frames -> frames
             .filter(frame -> frame.getDeclaringClass().getClassLoader() instanceof AppLoader)
             .map(StackWalker.StackFrame::getClassName).findFirst().orElse(""));
-        process.faked.add(new Answer(cause, what, caller));
+        process.faked.add(new Answer(cause, what, caller, Thread.currentThread().getName()));
     }
 
     private synchronized void add(Answer answer) {

@@ -94,7 +94,8 @@ public final class Frames {
         "android.view.ViewRootImpl.registerAnimatingRenderNode", "android.view.ViewRootImpl.registerVectorDrawableAnimator",
         "android.view.SurfaceView.updateSurface", "android.view.TextureView.draw", "android.view.View.buildLayer",
         "android.graphics.drawable.RippleDrawable.setRippleActive", "android.graphics.drawable.RippleDrawable.setBackgroundActive",
-        "android.view.View.awakenScrollBars", "android.widget.Editor.makeBlink"
+        "android.view.View.awakenScrollBars", "android.widget.Editor.makeBlink", "android.widget.Magnifier.show",
+        "android.widget.Editor$HandleView.show"
     })
     public static void skip() {}
 

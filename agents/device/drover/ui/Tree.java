@@ -64,7 +64,7 @@ public final class Tree {
         bounds.offset(window.left, window.top);
         if (!bounds.intersect(screen)) return;
         TextView label = view instanceof TextView text ? text : null;
-        Node node = new Node(view, View.NO_ID, depth, view.getClass().getName(), id(view), label == null ? null : label.getText(),
+        Node node = new Node(view, View.NO_ID, depth, String.valueOf(view.getAccessibilityClassName()), id(view), label == null ? null : label.getText(),
             view.getContentDescription(), label == null ? null : label.getHint(), bounds, abilities(view), label == null ? 0 : label.getInputType());
         boolean isMere = node.abilities == 0 && node.id.isEmpty() && label == null && node.description == null;
         if (!isMere || depth == 0) nodes.add(node);

@@ -1,0 +1,1 @@
+//! Compiles Java, and dexes it for Android.
