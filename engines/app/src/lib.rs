@@ -3,11 +3,14 @@
 mod bug;
 mod engine;
 mod explore;
+mod knowledge;
+mod logs;
 mod options;
 mod plan;
 mod replay;
 mod run;
 mod script;
+mod secrets;
 mod session;
 mod strategy;
 mod task;
@@ -15,5 +18,6 @@ mod triage;
 
 pub use bug::Particulars;
 pub use engine::AppEngine;
+pub use logs::Crashes;
 pub use options::Options;
 pub use replay::{Replay, Replayed};

@@ -1,24 +1,26 @@
 //! The flags of an `explore` campaign, which are also the keys of its file.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use drover_android::app::App;
 use drover_android::jvm;
 use drover_common::blob::{Blobs, Files};
 use drover_common::refuse;
 use drover_common::wire::Payload;
-use serde::Deserialize;
 
+use crate::explore::BlockList;
+use crate::script::Script;
 use crate::strategy::StrategyName;
 use crate::task::{Settings, Subject};
 
 /// Every reset copies them again.
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_TEXT_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
     /// An APK, a bundle of split APKs (.apks, .xapk, .apkm), or a folder of apps or of one app's splits
     #[arg(long, value_name = "FILE|DIR")]
@@ -36,7 +38,7 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
 
-    /// How the next input is chosen [default: random]
+    /// How the next input is chosen [default: guided]
     #[arg(long, value_enum, ignore_case = true)]
     pub strategy: Option<StrategyName>,
 
@@ -51,6 +53,14 @@ pub struct Options {
     /// The same seed repeats a run [default: random]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+
+    /// Widgets and activities to keep away from, one a line, such as text="Log out" or activity=Payment
+    #[arg(long, value_name = "FILE")]
+    pub block: Option<PathBuf>,
+
+    /// A script that is run after each install. Its `type-secret NAME` types $DROVER_SECRET_NAME
+    #[arg(long, value_name = "FILE")]
+    pub login: Option<PathBuf>,
 }
 
 impl Options {
@@ -60,7 +70,7 @@ impl Options {
 
     /// Resolves the paths of a campaign file that is in `folder`.
     pub fn relative_to(&mut self, folder: &Path) {
-        for path in self.apk.iter_mut().chain(&mut self.files) {
+        for path in [&mut self.apk, &mut self.files, &mut self.block, &mut self.login].into_iter().flatten() {
             *path = folder.join(&*path);
         }
     }
@@ -72,6 +82,13 @@ impl Options {
             refuse!("--events must be at least 1, and --instances from 1 to 1024");
         }
         Ok(Payload::of(&Settings {
+            block: self
+                .block
+                .as_deref()
+                .map(|file| checked(file, BlockList::parse))
+                .transpose()?
+                .unwrap_or_default(),
+            login: self.login.as_deref().map(|file| checked(file, Script::parse)).transpose()?,
             subjects: subjects(apk, self.sdk, self.files.as_deref(), blobs)?,
             device: self.device(),
             strategy: self.strategy.unwrap_or_default(),
@@ -80,6 +97,22 @@ impl Options {
             seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
         }))
     }
+}
+
+/// The text of a file that `parse` accepts.
+pub(crate) fn checked<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<String> {
+    let (name, mut bytes) = (file.display(), Vec::new());
+    if let Err(error) =
+        fs::File::open(file).and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
+    {
+        refuse!("cannot read {name}: {error}");
+    }
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        refuse!("{name} is larger than 1 MiB");
+    }
+    let Ok(text) = String::from_utf8(bytes) else { refuse!("{name} is not UTF-8 text") };
+    parse(&text).with_context(|| name.to_string())?;
+    Ok(text)
 }
 
 pub(crate) fn subjects(

@@ -1,21 +1,30 @@
 //! Deals out each instance's exploration in stretches, and has each new finding minimised.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::Result;
+use drover_common::blob::Digest;
 use drover_common::campaign::Campaign;
+use drover_common::chart::{Chart, Curve, Curves};
 use drover_common::engine::Planner;
+use drover_common::exhibits::Exhibits;
 use drover_common::finding::{Change, Findings, OccurrenceId};
 use drover_common::outcome::{Failure, Report};
 use drover_common::unit::{Lane, Work};
 use drover_common::wire::Payload;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::task::{Explored, Reach, Settings, Stretch, Task};
+use crate::explore::{BlockList, Reach};
+use crate::task::{Explored, Settings, Stretch, Task};
 
 const DEFAULT_EVENTS: u64 = 5000;
 /// Some ten seconds of work. It also bounds the length of a script before it is minimised.
 const STRETCH_EVENTS: u64 = 1000;
+/// Instances hear of each other between stretches, so theirs start this short and then double.
+const FIRST_SHARED_EVENTS: u64 = 250;
+/// A page with the map of every app of a large folder would be of no use.
+const MAX_MAPS: usize = 8;
 /// How many of a finding's occurrences are tried before it is left unconfirmed.
 const MAX_TRIES: usize = 3;
 
@@ -31,8 +40,9 @@ pub(crate) struct AppPlanner {
 struct State {
     /// All instances of the first subject, then those of the next.
     instances: Vec<Instance>,
-    /// By subject.
-    reach: Vec<Reach>,
+    subjects: Vec<Progress>,
+    /// The lines of the block list that have met nothing so far.
+    idle_rules: BTreeSet<String>,
     untriaged: VecDeque<(OccurrenceId, Failure)>,
     /// A signature for each triage that was planned, and those that are out now.
     tried: Vec<String>,
@@ -43,9 +53,20 @@ struct State {
 #[derive(Default, Serialize, Deserialize)]
 struct Instance {
     sent: u64,
-    memory: Option<Payload>,
+    /// The parts of its `test_suite.txt`.
+    suite: Vec<Digest>,
     is_out: bool,
     is_over: bool,
+}
+
+/// Of all instances on one subject.
+#[derive(Default, Serialize, Deserialize)]
+struct Progress {
+    events: u64,
+    reach: Reach,
+    coverage: Curve,
+    /// Those that no later one includes. There are at most as many as instances.
+    memories: Vec<Digest>,
 }
 
 impl AppPlanner {
@@ -53,7 +74,10 @@ impl AppPlanner {
         let settings: Settings = campaign.settings.read()?;
         let mut state: State = checkpoint.map(Payload::read).transpose()?.unwrap_or_default();
         state.instances.resize_with(settings.subjects.len() * settings.instances as usize, Instance::default);
-        state.reach.resize_with(settings.subjects.len(), Reach::default);
+        state.subjects.resize_with(settings.subjects.len(), Progress::default);
+        if checkpoint.is_none() {
+            state.idle_rules = BlockList::parse(&settings.block)?.rules().cloned().collect();
+        }
         let events = settings.events.or(campaign.limits.fuzz_for.is_none().then_some(DEFAULT_EVENTS));
         Ok(Self { settings, events, has_triage: !campaign.limits.no_triage, state })
     }
@@ -68,12 +92,17 @@ impl AppPlanner {
             open.min_by_key(|(_, instance)| self.events.is_none().then_some(instance.sent))?;
         instance.is_out = true;
         let per_subject = self.settings.instances as usize;
+        let length = if per_subject > 1 {
+            instance.sent.clamp(FIRST_SHARED_EVENTS, STRETCH_EVENTS)
+        } else {
+            STRETCH_EVENTS
+        };
         Some(Task::Explore(Stretch {
             subject: index / per_subject,
             instance: (index % per_subject) as u32,
             start: instance.sent,
-            events: STRETCH_EVENTS.min(limit - instance.sent),
-            memory: instance.memory.clone(),
+            events: length.min(limit - instance.sent),
+            memories: self.state.subjects[index / per_subject].memories.clone(),
         }))
     }
 
@@ -97,15 +126,30 @@ impl AppPlanner {
             [stretch.subject * self.settings.instances as usize + stretch.instance as usize]
     }
 
+    /// Where an instance's files go: nothing, or a path that ends in a slash.
+    fn folder(&self, index: usize) -> String {
+        let (Settings { subjects, .. }, instances) = (&self.settings, self.settings.instances as usize);
+        let (subject, instance) = (index / instances, index % instances + 1);
+        // A folder may hold several versions of one app.
+        let package = subjects[subject].app.package.replace('/', "_");
+        let app = (subjects.len() > 1).then(|| format!("{}-{package}/", subject + 1));
+        app.into_iter().chain((instances > 1).then(|| format!("instance-{instance}/"))).collect()
+    }
+
     fn fold_stretch(&mut self, stretch: &Stretch, explored: Explored) {
         let instance = self.instance(stretch);
         instance.sent += explored.events;
-        instance.memory = explored.memory;
+        instance.suite.extend(explored.suite);
         instance.is_out = false;
-        instance.is_over = explored.is_dead_end || explored.complaint.is_some();
-        let reach = &mut self.state.reach[stretch.subject];
-        reach.activities.extend(explored.reach.activities);
-        reach.methods.extend(explored.reach.methods);
+        instance.is_over = explored.is_over || explored.complaint.is_some();
+        let Progress { events, reach, coverage, memories } = &mut self.state.subjects[stretch.subject];
+        reach.extend(explored.reach, *events, explored.events, coverage);
+        *events += explored.events;
+        if let Some(memory) = explored.memory {
+            memories.retain(|older| !stretch.memories.contains(older));
+            memories.push(memory);
+        }
+        self.state.idle_rules.retain(|rule| !explored.matched_rules.contains(rule));
         let complaints = &mut self.state.complaints;
         complaints.extend(explored.complaint.filter(|complaint| !complaints.contains(complaint)));
     }
@@ -163,11 +207,40 @@ impl Planner for AppPlanner {
     }
 
     fn distinct_counts(&self) -> Vec<(&'static str, u64)> {
-        let sum = |count: fn(&Reach) -> usize| self.state.reach.iter().map(count).sum::<usize>() as u64;
+        let sum = |count: fn(&Reach) -> usize| {
+            self.state.subjects.iter().map(|subject| count(&subject.reach)).sum::<usize>() as u64
+        };
         vec![
             ("activities", sum(|reach| reach.activities.len())),
             ("covered_methods", sum(|reach| reach.methods.len())),
         ]
+    }
+
+    fn exhibits(&self) -> Exhibits {
+        let State { subjects, instances, idle_rules, .. } = &self.state;
+        let named =
+            || subjects.iter().zip(&self.settings.subjects).map(|(progress, it)| (progress, &it.app.package));
+        let curves = named().filter(|(progress, _)| !progress.reach.methods.is_empty());
+        let curves =
+            curves.map(|(progress, package)| Curve { name: package.clone(), ..progress.coverage.clone() });
+        let curves = Curves {
+            title: "Covered methods".to_owned(),
+            along: "events".to_owned(),
+            curves: curves.collect(),
+        };
+        let maps = named()
+            .map(|(progress, package)| progress.reach.map(package))
+            .filter(|map| !map.nodes.is_empty());
+        let coverage = Some(curves).filter(|curves| !curves.curves.is_empty()).map(Chart::Curves);
+        let suites = instances.iter().enumerate().filter(|(_, instance)| !instance.suite.is_empty());
+        let suites =
+            suites.map(|(index, instance)| (self.folder(index) + "test_suite.txt", instance.suite.clone()));
+        let idle_rules = (!idle_rules.is_empty()).then(|| idle_rules.iter().join("; "));
+        Exhibits {
+            charts: coverage.into_iter().chain(maps.take(MAX_MAPS).map(Chart::Map)).collect(),
+            files: suites.collect(),
+            facts: [("unmatched_block_rules".to_owned(), idle_rules)].into(),
+        }
     }
 
     fn complaint(&self) -> Option<String> {

@@ -1,18 +1,20 @@
 //! Carries out a script's steps on a phone.
 
 use anyhow::Result;
-use drover_android::phone::{End, Observation, Phone};
+use drover_android::phone::{End, Input, Observation, Phone};
 use drover_android::ui::Screen;
 use drover_common::blob::{Blobs, Files};
 use drover_common::engine::Stop;
 
 use crate::script::{Action, Step};
+use crate::secrets::Secrets;
 
 pub(crate) struct Session<'a> {
     phone: &'a mut dyn Phone,
     files: Vec<(String, Vec<u8>)>,
     stop: &'a Stop,
     screen: Screen,
+    secrets: Secrets,
 }
 
 /// What a script did from a fresh install.
@@ -43,7 +45,7 @@ impl<'a> Session<'a> {
             .iter()
             .map(|(path, digest)| Ok((path.clone(), blobs.get(digest)?)))
             .collect::<Result<_>>()?;
-        Ok(Self { phone, files, stop, screen: Screen::default() })
+        Ok(Self { phone, files, stop, screen: Screen::default(), secrets: Secrets::default() })
     }
 
     pub(crate) fn device(&self) -> String {
@@ -54,8 +56,9 @@ impl<'a> Session<'a> {
         &self.screen
     }
 
+    /// Empty once a secret has been typed, since the app may draw that anywhere.
     pub(crate) fn screenshot(&mut self) -> Result<Vec<u8>> {
-        self.phone.screenshot(self.stop)
+        if self.secrets.are_in_use() { Ok(Vec::new()) } else { self.phone.screenshot(self.stop) }
     }
 
     pub(crate) fn reset(&mut self) -> Result<()> {
@@ -71,8 +74,12 @@ impl<'a> Session<'a> {
                 self.phone.put(path, text.as_deref().map(str::as_bytes), self.stop)?;
             }
             action => {
-                let Some(input) = action.input(&self.screen) else { return Ok(None) };
+                let Some(mut input) = action.input(&self.screen) else { return Ok(None) };
+                if let (Action::TypeSecret { name, .. }, Input::Type { text, .. }) = (action, &mut input) {
+                    *text = self.secrets.reveal(name)?;
+                }
                 let mut observation = self.phone.perform(&input, step.pace, self.stop)?;
+                self.secrets.mask(&mut observation);
                 self.screen = std::mem::take(&mut observation.screen);
                 return Ok(Some(observation));
             }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use drover_android::app::App;
-use drover_common::blob::Files;
+use drover_common::blob::{Digest, Files};
 use drover_common::finding::OccurrenceId;
 use drover_common::outcome::Failure;
-use drover_common::wire::Payload;
 use serde::{Deserialize, Serialize};
 
+use crate::explore::Reach;
 use crate::strategy::StrategyName;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub(crate) struct Settings {
     /// For each subject.
     pub instances: u32,
     pub seed: u64,
+    /// The texts of the user's block list and log-in script.
+    pub block: String,
+    pub login: Option<String>,
 }
 
 /// An app, and the phone that it is tested on.
@@ -50,25 +53,23 @@ pub(crate) struct Stretch {
     /// How many events the instance has sent before.
     pub start: u64,
     pub events: u64,
-    /// What the strategy had learnt by then.
-    pub memory: Option<Payload>,
+    /// What the instances on this subject had learnt by then.
+    pub memories: Vec<Digest>,
 }
 
 /// The detail of a stretch's report.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Explored {
     pub events: u64,
-    pub memory: Option<Payload>,
+    /// It includes those that the stretch started with.
+    pub memory: Option<Digest>,
+    /// Its part of `test_suite.txt`.
+    pub suite: Option<Digest>,
     pub reach: Reach,
+    /// The lines of the block list that met what they name.
+    pub matched_rules: BTreeSet<String>,
     /// Set if the app dies at every launch, so that there is nothing more to explore.
-    pub is_dead_end: bool,
+    pub is_over: bool,
     /// Why the app cannot run on the device.
     pub complaint: Option<String>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Reach {
-    pub activities: BTreeSet<String>,
-    /// Numbered by the device.
-    pub methods: BTreeSet<u32>,
 }

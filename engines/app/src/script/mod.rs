@@ -28,6 +28,11 @@ pub(crate) enum Action {
         text: String,
         field: Selector,
     },
+    /// Types what the environment holds under this name.
+    TypeSecret {
+        name: String,
+        field: Selector,
+    },
     Plain(Plain),
     Wait(Duration),
     /// Puts a file in shared storage; with no text, a folder that the app may not read.
@@ -84,6 +89,10 @@ impl Action {
     }
 
     pub(crate) fn input(&self, screen: &Screen) -> Option<Input> {
+        let typing = |text: &str, field: &Selector| {
+            let field = field.find(screen).filter(|field| field.can(Ability::Edit))?;
+            Some(Input::Type { points: [field.bounds.centre()], text: text.to_owned() })
+        };
         Some(match self {
             Self::Touch(touch, widgets) => {
                 let points = widgets
@@ -103,10 +112,9 @@ impl Action {
                 };
                 Input::Swipe { points: direction.across(area) }
             }
-            Self::Type { text, field } => {
-                let field = field.find(screen).filter(|field| field.can(Ability::Edit))?;
-                Input::Type { points: [field.bounds.centre()], text: text.clone() }
-            }
+            Self::Type { text, field } => typing(text, field)?,
+            // Only a session knows the text.
+            Self::TypeSecret { field, .. } => typing("", field)?,
             Self::Plain(Plain::Launch) => Input::Launch,
             Self::Plain(Plain::Back) => Input::Back,
             Self::Plain(Plain::Menu) => Input::Menu,

@@ -48,7 +48,7 @@ fn tidy(text: &str) -> String {
 }
 
 impl Selector {
-    fn matches<'a>(&self, screen: &'a Screen) -> impl Iterator<Item = usize> + 'a {
+    pub(crate) fn matches<'a>(&self, screen: &'a Screen) -> impl Iterator<Item = usize> + 'a {
         let (key, is_part, wanted) = (self.key, self.is_part, tidy(&self.value).to_lowercase());
         screen.widgets.iter().positions(move |widget| {
             let value = key.of(widget);

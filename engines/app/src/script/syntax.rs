@@ -78,6 +78,10 @@ fn action(verb: &str, words: &[&str]) -> Result<Action> {
             Action::Type { text: (*text).to_owned(), field: selector(field)? }
         }
         ("type", _) => bail!("write `type \"TEXT\" into WIDGET`"),
+        ("type-secret", [name, word, field @ ..]) if is(word, "into") && is_name(name) => {
+            Action::TypeSecret { name: name.to_uppercase(), field: selector(field)? }
+        }
+        ("type-secret", _) => bail!("write `type-secret NAME into WIDGET`, and set DROVER_SECRET_NAME"),
         ("wait", _) => match humantime::parse_duration(&words.join(" ")) {
             Ok(time) if time <= MAX_WAIT => Action::Wait(time),
             _ => bail!("`wait` takes a time of up to a day, such as 5s"),
@@ -88,10 +92,14 @@ fn action(verb: &str, words: &[&str]) -> Result<Action> {
         ("locked-folder", [path]) => Action::File { path: shared_path(path)?, text: None },
         ("file" | "locked-folder", _) => bail!("write `file PATH \"TEXT\"`, or `locked-folder PATH`"),
         _ => bail!(
-            "`{verb}` is no step; there are tap, double-tap, long-press, swipe, type, wait, file, locked-folder, {}",
+            "`{verb}` is no step; there are tap, double-tap, long-press, swipe, type, type-secret, wait, file, locked-folder, {}",
             Plain::VARIANTS.join(", ")
         ),
     })
+}
+
+fn is_name(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn shared_path(path: &str) -> Result<String> {
@@ -140,6 +148,7 @@ impl fmt::Display for Step {
             Action::Swipe(direction, None) => write!(f, "swipe {direction}"),
             Action::Swipe(direction, Some(widget)) => write!(f, "swipe {direction} in {widget}"),
             Action::Type { text, field } => write!(f, "type {} into {field}", quote(text)),
+            Action::TypeSecret { name, field } => write!(f, "type-secret {name} into {field}"),
             Action::Plain(plain) => write!(f, "{plain}"),
             Action::Wait(time) => write!(f, "wait {}", humantime::format_duration(*time)),
             Action::File { path, text: Some(text) } => {

@@ -23,6 +23,7 @@ impl Step {
             Action::Swipe(direction, Some(area)) => format!("Swipe {direction} in {}", widget(area)),
             Action::Type { text, field } if text.is_empty() => format!("Clear {}", widget(field)),
             Action::Type { text, field } => format!("Type \"{text}\" into {}", widget(field)),
+            Action::TypeSecret { name, field } => format!("Type the secret {name} into {}", widget(field)),
             Action::Plain(plain) => sentence(*plain).to_owned(),
             Action::Wait(time) => format!("Wait {}", humantime::format_duration(*time)),
             Action::File { path, text: Some(_) } => format!("Put the file {path} in shared storage"),

@@ -1,105 +1,131 @@
 //! The inputs that a screen offers.
 
+use std::time::Duration;
+
 use drover_android::ui::{Ability, Screen};
-use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::fingerprint;
+use super::look::{self, fingerprint};
+use super::values::Field;
 use crate::script::{Action, Direction, Plain, Selector, Touch};
 
-const INPUT_CLASS: u32 = 0xf;
-const CLASS_NUMBER: u32 = 2;
-const CLASS_PHONE: u32 = 3;
-
-const NUMBERS: [&str; 9] = ["", "0", "1", "7", "25", "-1", "3.5", "1000", "111111111111"];
-const TEXTS: [&str; 11] = [
-    "",
-    " ",
-    "a",
-    "7",
-    "-1",
-    "Hello world",
-    "111111111111",
-    "a'b\"c\\/%",
-    "é中😀",
-    "ada@example.com",
-    "http://example.com",
-];
+/// Long enough for a splash screen, a snack bar or a delayed task.
+pub(super) const PAUSE: Duration = Duration::from_secs(5);
 
 /// An input, before its details are drawn. Widgets go by their index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Choice {
     Touch(Touch, usize),
     Type(usize),
-    /// Towards what comes next in a list, or any other way.
+    /// Towards what comes next in a list, or back.
     Scroll {
         widget: usize,
         is_onward: bool,
     },
+    /// Two taps on any widget, or one on any two.
+    DoubleTap,
+    TwoFingers,
+    /// Across the screen, or across any row.
     Swipe,
     Plain(Plain),
+    Wait,
 }
 
+/// The widgets' inputs in drawing order, and then those that need no widget.
 pub(super) fn on(screen: &Screen) -> Vec<Choice> {
-    let mut choices = vec![Choice::Plain(Plain::Back)];
-    if !screen.is_foreign {
-        choices.extend([Plain::Menu, Plain::Rotate, Plain::Home].map(Choice::Plain));
-        choices.push(Choice::Swipe);
-    }
+    let mut choices = Vec::new();
+    let shaded = look::shaded(screen);
     for (index, widget) in screen.widgets.iter().enumerate() {
-        if !widget.takes_touches() || screen.is_covered(index) && !widget.can(Ability::Scroll) {
+        if !widget.takes_touches() || shaded.contains(&index) {
             continue;
         }
-        let offers = [
-            (Ability::Tap, Choice::Touch(Touch::Tap, index)),
-            (Ability::LongPress, Choice::Touch(Touch::LongPress, index)),
-            (Ability::Edit, Choice::Type(index)),
-            (Ability::Scroll, Choice::Scroll { widget: index, is_onward: true }),
-            (Ability::Scroll, Choice::Scroll { widget: index, is_onward: false }),
-        ];
-        choices
-            .extend(offers.into_iter().filter(|(ability, _)| widget.can(*ability)).map(|(_, choice)| choice));
+        if !screen.is_covered(index) {
+            let offers = [
+                (Ability::Edit, Choice::Type(index)),
+                (Ability::Tap, Choice::Touch(Touch::Tap, index)),
+                (Ability::LongPress, Choice::Touch(Touch::LongPress, index)),
+            ];
+            choices
+                .extend(offers.iter().filter(|(ability, _)| widget.can(*ability)).map(|(_, choice)| choice));
+        }
+        if widget.can(Ability::Scroll) {
+            choices.extend([true, false].map(|is_onward| Choice::Scroll { widget: index, is_onward }));
+        }
     }
+    if !screen.is_foreign {
+        let taps = tappable(&choices).len();
+        let has_field = choices.iter().any(|choice| matches!(choice, Choice::Type(_)));
+        let offers = [
+            (has_field, Choice::Plain(Plain::Enter)),
+            (true, Choice::Plain(Plain::Menu)),
+            (true, Choice::Swipe),
+            (taps > 0, Choice::DoubleTap),
+            (taps > 1, Choice::TwoFingers),
+            (true, Choice::Wait),
+            (true, Choice::Plain(Plain::Rotate)),
+            (true, Choice::Plain(Plain::Home)),
+        ];
+        choices.extend(offers.iter().filter(|(is_possible, _)| *is_possible).map(|(_, choice)| choice));
+    }
+    choices.push(Choice::Plain(Plain::Back));
     choices
+}
+
+pub(super) fn tappable(choices: &[Choice]) -> Vec<usize> {
+    let tapped = |choice: &Choice| match choice {
+        Choice::Touch(Touch::Tap, index) => Some(*index),
+        _ => None,
+    };
+    choices.iter().filter_map(tapped).collect()
+}
+
+pub(super) fn touch(touch: Touch, screen: &Screen, widgets: &[usize]) -> Action {
+    Action::Touch(touch, widgets.iter().map(|index| Selector::of(screen, *index)).collect())
+}
+
+pub(super) fn scroll(screen: &Screen, widget: usize, is_onward: bool) -> Action {
+    let direction = match (look::scrolls_sideways(&screen.widgets[widget]), is_onward) {
+        (false, true) => Direction::Up,
+        (false, false) => Direction::Down,
+        (true, true) => Direction::Left,
+        (true, false) => Direction::Right,
+    };
+    Action::Swipe(direction, Some(Selector::of(screen, widget)))
 }
 
 impl Choice {
     /// Equal for the same input on the next visit of the screen.
     pub(super) fn identity(self, screen: &Screen) -> u64 {
-        let (Self::Touch(_, index) | Self::Type(index)) = self else { return fingerprint(self) };
+        let Self::Touch(touch, index) = self else { return fingerprint(self) };
         // A row is known by its label, wherever its list has scrolled to. Numbers in labels come and go.
-        let label = (index..screen.below(index).end).map(|index| &screen.widgets[index]).find_map(|widget| {
-            [&widget.description, &widget.text]
-                .into_iter()
-                .find(|label| !label.is_empty() && !widget.can(Ability::Edit))
-        });
-        match (self, label.filter(|label| !label.contains(|c: char| c.is_ascii_digit()))) {
-            (Self::Touch(touch, _), Some(label)) => fingerprint((touch, label, &screen.widgets[index].id)),
-            _ => fingerprint(self),
+        match look::label(screen, index) {
+            label if label.is_empty() || label.contains(|c: char| c.is_ascii_digit()) => fingerprint(self),
+            label => fingerprint((touch, label, &screen.widgets[index].id)),
         }
     }
 
-    pub(super) fn action(self, screen: &Screen, dice: &mut ChaCha8Rng) -> Action {
+    pub(super) fn action(self, screen: &Screen, constants: &[String], dice: &mut ChaCha8Rng) -> Action {
         use Direction::{Down, FromEdge, Left, Right, Up};
-        let mut any = |directions: &[Direction]| directions[dice.random_range(0..directions.len())];
+        let mut any_taps = |count| tappable(&on(screen)).sample(dice, count).copied().collect::<Vec<_>>();
         match self {
-            Self::Touch(touch, index) => Action::Touch(touch, vec![Selector::of(screen, index)]),
-            Self::Scroll { widget, is_onward } => {
-                let direction = if is_onward { Up } else { any(&[Down, Left, Left, Right]) };
-                Action::Swipe(direction, Some(Selector::of(screen, widget)))
+            Self::Touch(how, index) => touch(how, screen, &[index]),
+            Self::DoubleTap => touch(Touch::DoubleTap, screen, &any_taps(1)),
+            Self::TwoFingers => touch(Touch::Tap, screen, &any_taps(2)),
+            Self::Scroll { widget, is_onward } => scroll(screen, widget, is_onward),
+            Self::Swipe => {
+                let row = any_taps(1).pop().filter(|index| look::list_of(screen, *index).is_some());
+                let direction =
+                    *[FromEdge, FromEdge, Left, Left, Right, Up, Down].choose(dice).unwrap_or(&Up);
+                let row = row.filter(|_| matches!(direction, Left | Right));
+                Action::Swipe(direction, row.map(|row| Selector::of(screen, row)))
             }
-            Self::Swipe => Action::Swipe(any(&[FromEdge, FromEdge, Left, Right, Up, Down]), None),
+            Self::Type(index) => Action::Type {
+                text: Field::at(screen, index).any(constants, dice),
+                field: Selector::of(screen, index),
+            },
             Self::Plain(plain) => Action::Plain(plain),
-            Self::Type(index) => {
-                let is_numeric =
-                    matches!(screen.widgets[index].input_type & INPUT_CLASS, CLASS_NUMBER | CLASS_PHONE);
-                let text = if is_numeric { NUMBERS.choose(dice) } else { TEXTS.choose(dice) };
-                Action::Type {
-                    text: text.copied().unwrap_or_default().to_owned(),
-                    field: Selector::of(screen, index),
-                }
-            }
+            Self::Wait => Action::Wait(PAUSE),
         }
     }
 }

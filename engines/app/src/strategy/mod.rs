@@ -1,52 +1,88 @@
 //! Strategies choose the next step. All choose among the same [`choices`].
 
 mod choices;
-mod random;
+pub(crate) mod guided;
+pub(crate) mod look;
+mod rounds;
+pub(crate) mod values;
 
-use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use anyhow::Result;
 use drover_android::ui::Screen;
-use drover_common::wire::Payload;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use self::guided::{Atlas, Guided};
+pub(crate) use self::look::likeness;
+use self::rounds::{Order, Rounds, Used};
 use crate::script::Step;
 
 pub(crate) trait Strategy {
-    fn choose(&mut self, screen: &Screen) -> Step;
+    /// The app has been installed afresh, and is about to be launched and logged in to.
+    fn restart(&mut self) {}
 
-    /// What it has learnt, for the instance's next stretch.
-    fn memory(&self) -> Payload;
+    /// `None` asks for a fresh install.
+    fn choose(&mut self, screen: &Screen) -> Option<Step>;
+
+    fn observe(&mut self, _outcome: &Outcome) {}
 }
 
-#[derive(Clone, Copy, Debug, Default, clap::ValueEnum, Serialize, Deserialize)]
+/// What a step brought that no instance had seen.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub own_methods: usize,
+    pub library_methods: usize,
+    pub is_new_activity: bool,
+    /// Whether any activity came to the front.
+    pub has_switched: bool,
+    pub death: Option<Death>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Death {
+    New,
+    /// A known bug, or a discard.
+    Known,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StrategyName {
-    /// Any input, but none twice until all on that screen are used
+    /// Learns a model of the app's screens, and goes where most is left to try
     #[default]
+    Guided,
+    /// Any input, but none twice until all on that screen are used
     Random,
+    /// The first input on the screen that is unused
+    Systematic,
 }
 
-impl StrategyName {
-    pub(crate) fn start(self, memory: Option<&Payload>, dice: ChaCha8Rng) -> Result<Box<dyn Strategy>> {
-        let memory = memory.map(Payload::read).transpose()?.unwrap_or_default();
-        match self {
-            Self::Random => Ok(Box::new(random::Random { used: memory, dice })),
+/// What the strategies have learnt of one app.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Lessons {
+    used: Used,
+    atlas: Atlas,
+}
+
+impl Lessons {
+    pub(crate) fn merge(&mut self, other: Self) {
+        for (screen, inputs) in other.used {
+            self.used.entry(screen).or_default().extend(inputs);
         }
+        self.atlas.merge(other.atlas);
     }
 }
 
-/// Equal for screens that offer the same kinds of widget, whatever their texts and however many of each.
-pub(crate) fn likeness(screen: &Screen) -> u64 {
-    let widgets = screen.widgets.iter().filter(|widget| widget.takes_touches() || widget.depth == 0);
-    let kinds: BTreeSet<_> = widgets.map(|widget| (&widget.class, &widget.id)).collect();
-    fingerprint((&screen.activity, kinds))
-}
-
-fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+impl StrategyName {
+    pub(crate) fn start<'a>(
+        self,
+        lessons: &'a mut Lessons,
+        constants: &'a [String],
+        dice: ChaCha8Rng,
+    ) -> Box<dyn Strategy + 'a> {
+        let order = match self {
+            Self::Guided => return Box::new(Guided::new(&mut lessons.atlas, constants, dice)),
+            Self::Random => Order::Random,
+            Self::Systematic => Order::Systematic,
+        };
+        Box::new(Rounds { order, used: &mut lessons.used, constants, dice })
+    }
 }

@@ -1,10 +1,9 @@
-//! PADRAIG's `random`: no input twice until all on that screen are used.
+//! PADRAIG's strategies: no input twice until all on that screen are used.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use drover_android::phone::Pace;
 use drover_android::ui::Screen;
-use drover_common::wire::Payload;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
@@ -17,23 +16,31 @@ const HURRIED: f64 = 0.05;
 const DESTROYED: f64 = 0.15;
 const KILLED: f64 = 0.03;
 
-pub(super) struct Random {
-    /// The inputs of the current round, by screen.
-    pub used: BTreeMap<u64, BTreeSet<u64>>,
+/// The inputs of the current round, by screen.
+pub(super) type Used = BTreeMap<u64, BTreeSet<u64>>;
+
+/// Which of the unused inputs comes next.
+pub(super) enum Order {
+    Random,
+    Systematic,
+}
+
+pub(super) struct Rounds<'a> {
+    pub order: Order,
+    pub used: &'a mut Used,
+    pub constants: &'a [String],
     pub dice: ChaCha8Rng,
 }
 
-impl Strategy for Random {
-    fn choose(&mut self, screen: &Screen) -> Step {
+impl Strategy for Rounds<'_> {
+    fn choose(&mut self, screen: &Screen) -> Option<Step> {
         if screen.activity.is_none() {
-            // That is the screen of a fresh install.
-            let roll = if *screen == Screen::default() { 1.0 } else { self.dice.random() };
-            let plain = match roll {
+            let plain = match self.dice.random() {
                 ..KILLED => Plain::Kill,
                 ..DESTROYED => Plain::DestroyActivities,
                 _ => Plain::Launch,
             };
-            return Action::Plain(plain).into();
+            return Some(Action::Plain(plain).into());
         }
         let all: Vec<_> =
             choices::on(screen).into_iter().map(|choice| (choice, choice.identity(screen))).collect();
@@ -42,15 +49,14 @@ impl Strategy for Random {
             all.iter().for_each(|(_, identity)| _ = used.remove(identity));
         }
         let open: Vec<_> = all.iter().filter(|(_, identity)| !used.contains(identity)).collect();
-        let (choice, identity) = open[self.dice.random_range(0..open.len())];
+        let (choice, identity) = match self.order {
+            Order::Random => open[self.dice.random_range(0..open.len())],
+            Order::Systematic => open[0],
+        };
         used.insert(*identity);
-        let action = choice.action(screen, &mut self.dice);
+        let action = choice.action(screen, self.constants, &mut self.dice);
         let is_hurried = matches!(action, Action::Touch(Touch::Tap, _)) && self.dice.random_bool(HURRIED);
-        Step { action, pace: if is_hurried { Pace::Hurried } else { Pace::Settled } }
-    }
-
-    fn memory(&self) -> Payload {
-        Payload::of(&self.used)
+        Some(Step { action, pace: if is_hurried { Pace::Hurried } else { Pace::Settled } })
     }
 }
 
@@ -62,6 +68,7 @@ mod tests {
 
     use super::*;
     use crate::script::{Script, Selector, print};
+    use crate::strategy::{Lessons, StrategyName};
 
     fn random_screen(dice: &mut ChaCha8Rng) -> Screen {
         let labels = ["", "OK", "ok ", "a \"b\"\n\\c", "#1 $x `y`", "it's", "é中", &"long ".repeat(20)];
@@ -83,17 +90,29 @@ mod tests {
         Screen { activity: Some("Main".into()), widgets: (0..12).map(widget).collect(), ..Screen::default() }
     }
 
+    fn buttons() -> Screen {
+        let button = |row| Widget { text: "abcdef"[row..].into(), abilities: 1, ..Widget::default() };
+        Screen { activity: Some("Main".into()), widgets: (0..6).map(button).collect(), ..Screen::default() }
+    }
+
+    fn walk(name: StrategyName, screen: &Screen, length: usize) -> Vec<Step> {
+        let (mut lessons, dice) =
+            (Lessons::default(), ChaCha8Rng::seed_from_u64(drover_common::testing::seed()));
+        let constants = ["two\nlines".to_owned()];
+        let mut strategy = name.start(&mut lessons, &constants, dice);
+        strategy.restart();
+        (0..length).filter_map(|_| strategy.choose(screen)).collect()
+    }
+
     #[test]
     fn every_step_can_be_written_down_and_finds_its_widget() {
         let mut dice = ChaCha8Rng::seed_from_u64(drover_common::testing::seed());
-        for _ in 0..50 {
+        for name in [StrategyName::Random, StrategyName::Guided].repeat(20) {
             let screen = random_screen(&mut dice);
             for (index, widget) in screen.widgets.iter().enumerate() {
                 assert_eq!(Selector::of(&screen, index).find(&screen), Some(widget));
             }
-            let mut random = Random { used: BTreeMap::new(), dice: dice.clone() };
-            let mut steps = vec![random.choose(&Screen::default())];
-            steps.extend((0..20).map(|_| random.choose(&screen)));
+            let steps = [vec![Action::Plain(Plain::Launch).into()], walk(name, &screen, 60)].concat();
             assert!(steps.iter().all(|step| step.action.fits(&screen)));
             assert_eq!(Script::parse(&print(&steps)).unwrap().steps, steps);
         }
@@ -101,16 +120,16 @@ mod tests {
 
     #[test]
     fn no_input_comes_twice_in_a_round() {
-        let button = |row| Widget { text: "abcdef"[row..].into(), abilities: 1, ..Widget::default() };
-        let screen = Screen {
-            activity: Some("Main".into()),
-            widgets: (0..6).map(button).collect(),
-            ..Screen::default()
-        };
-        let mut random =
-            Random { used: BTreeMap::new(), dice: ChaCha8Rng::seed_from_u64(drover_common::testing::seed()) };
-        for _ in 0..3 {
-            assert!((0..choices::on(&screen).len()).map(|_| random.choose(&screen).action).all_unique());
-        }
+        let round = choices::on(&buttons()).len();
+        let steps = walk(StrategyName::Random, &buttons(), 3 * round);
+        assert!(steps.chunks(round).all(|round| round.iter().map(|step| &step.action).all_unique()));
+    }
+
+    #[test]
+    fn systematic_goes_from_the_top_and_leaves_last() {
+        let steps = walk(StrategyName::Systematic, &buttons(), choices::on(&buttons()).len() + 1);
+        let text = print(&steps).replace("quickly ", "");
+        assert!(text.starts_with("tap text=abcdef\ntap text=bcdef\n"), "{text}");
+        assert!(text.ends_with("home\nback\ntap text=abcdef\n"), "{text}");
     }
 }

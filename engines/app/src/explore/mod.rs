@@ -1,0 +1,74 @@
+//! One stretch of exploration: a strategy drives the app, which is installed afresh whenever it dies.
+
+mod memory;
+mod reach;
+mod rules;
+mod suite;
+mod walk;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use drover_common::blob::Files;
+use drover_common::engine::Lease;
+use drover_common::outcome::{Failure, Report};
+use drover_common::wire::Payload;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use self::memory::Memory;
+pub(crate) use self::reach::Reach;
+pub(crate) use self::rules::BlockList;
+use self::walk::{Found, Walk};
+use crate::bug::Recording;
+use crate::knowledge::Knowledge;
+use crate::session::Session;
+use crate::task::{Explored, Settings, Stretch};
+
+pub(crate) fn run(
+    session: &mut Session,
+    knowledge: &Knowledge,
+    stretch: &Stretch,
+    settings: &Settings,
+    lease: &Lease,
+) -> Result<Report> {
+    let subject = &settings.subjects[stretch.subject];
+    let mut dice = ChaCha8Rng::seed_from_u64(settings.seed);
+    dice.set_stream(u64::from(stretch.instance) << 48 | stretch.start);
+    let mut memory = Memory::recall(&stretch.memories, lease.blobs)?;
+    let strategy = settings.strategy.start(&mut memory.lessons, &knowledge.constants, dice);
+    let mut walk = Walk::new(session, strategy, &mut memory.seen, knowledge, subject, settings)?;
+    while walk.explored.events < stretch.events && !lease.stop.is_wrapping_up() && !walk.explored.is_over {
+        lease.stop.check()?;
+        walk.advance()?;
+    }
+    let (explored, tally, mut found, suite) = walk.end();
+
+    // Of each bug's occurrences, the one with the fewest steps is kept whole.
+    found.sort_by_key(|found| found.steps.len());
+    let (mut kept, mut failures) = (BTreeSet::new(), Vec::new());
+    for Found { bug, steps, event } in found {
+        let mut failure = Failure {
+            test: format!(
+                "seed {}, instance {}, event {}",
+                settings.seed,
+                stretch.instance + 1,
+                stretch.start + event
+            ),
+            kind: bug.kind,
+            signature: bug.signature.clone(),
+            title: bug.title.clone(),
+            target: settings.device.clone(),
+            files: Files::new(),
+            replay: Payload::default(),
+        };
+        if kept.insert(bug.signature.clone()) {
+            let recording = Recording::new(subject, &bug, &steps, &session.device());
+            failure.files = recording.files("original", &bug, lease.blobs)?;
+            failure.replay = Payload::of(&recording);
+        }
+        failures.push(failure);
+    }
+    let (memory, suite) = (Some(memory.store(lease.blobs)?), Some(lease.blobs.put(suite.as_bytes())?));
+    Ok(Report { tally, failures, detail: Payload::of(&Explored { memory, suite, ..explored }) })
+}

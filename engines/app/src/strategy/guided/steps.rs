@@ -1,0 +1,117 @@
+//! Spells a move out in steps.
+
+use drover_android::phone::Pace;
+use drover_android::ui::{Screen, Widget};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::moves::{Kind, Move, Scene};
+use crate::script::{Action, Direction, Plain, Selector, Step, Touch};
+use crate::strategy::choices::{self, PAUSE};
+use crate::strategy::values::Field;
+
+/// A list that goes on for longer than this is taken to have no end.
+const MAX_SCROLLS: usize = 30;
+
+pub(crate) struct Speller<'a> {
+    pub screen: &'a Screen,
+    pub scene: &'a Scene,
+    pub constants: &'a [String],
+    pub dice: &'a mut ChaCha8Rng,
+}
+
+impl Speller<'_> {
+    /// `round` counts the earlier tries of the move.
+    pub(crate) fn steps(&mut self, one: Move, round: usize) -> Vec<Step> {
+        use Plain::{Back, DestroyActivities, Enter, Home, Kill, Launch, Menu, Rotate};
+        let (screen, index) = (self.screen, one.widget.unwrap_or_default());
+        let keys =
+            |keys: &[Plain]| keys.iter().map(|key| Step::from(Action::Plain(*key))).collect::<Vec<_>>();
+        let touch = |how, widgets: &[usize]| vec![Step::from(choices::touch(how, screen, widgets))];
+        let swipe = |way| vec![Action::Swipe(way, one.widget.map(|row| Selector::of(screen, row))).into()];
+        match one.kind {
+            Kind::Launch => keys(&[Launch]),
+            Kind::Tap => touch(Touch::Tap, &[index]),
+            Kind::LongPress => touch(Touch::LongPress, &[index]),
+            Kind::Send => [self.fill(None), touch(Touch::Tap, &[index])].concat(),
+            Kind::SendByEnter => [self.fill(None), keys(&[Enter])].concat(),
+            Kind::SendByBack => [self.fill(None), keys(&[Back])].concat(),
+            Kind::Spoil => {
+                let text = Field::at(screen, index).odd(round, self.constants, self.dice);
+                [self.fill(Some(index)), vec![self.typing(index, text), self.sending(round)]].concat()
+            }
+            Kind::Onward => vec![choices::scroll(screen, index, true).into()],
+            Kind::Backward => vec![choices::scroll(screen, index, false).into()],
+            Kind::ToEnd => vec![choices::scroll(screen, index, true).into(); MAX_SCROLLS],
+            Kind::SwipeLeft => swipe(Direction::Left),
+            Kind::SwipeRight => swipe(Direction::Right),
+            Kind::Pull => swipe(if round.is_multiple_of(2) { Direction::Down } else { Direction::Up }),
+            Kind::Drawer => swipe(Direction::FromEdge),
+            Kind::Menu => keys(&[Menu]),
+            Kind::Back => keys(&[Back]),
+            Kind::Wait => vec![Action::Wait(PAUSE).into()],
+            Kind::Rotate => keys(&[Rotate, Rotate]),
+            Kind::Leave => keys(&[Home, Launch]),
+            Kind::Destroy => keys(&[Home, DestroyActivities, Launch]),
+            Kind::Kill => keys(&[Home, Kill, Launch]),
+            Kind::DoubleTap => touch(Touch::DoubleTap, &[index]),
+            Kind::TwoFingers => touch(Touch::Tap, &[self.partner(one), index]),
+            Kind::Race => {
+                let ways: [&[Plain]; 3] = [&[Rotate, Rotate], &[Back], &[Home, Launch]];
+                let tap = Step { action: choices::touch(Touch::Tap, screen, &[index]), pace: Pace::Hurried };
+                let filling = if self.scene.senders.contains(&index) { self.fill(None) } else { Vec::new() };
+                [filling, vec![tap], keys(ways[(one.key as usize % 3 + round) % 3])].concat()
+            }
+        }
+    }
+
+    pub(crate) fn typing(&self, field: usize, text: String) -> Step {
+        Action::Type { text, field: Selector::of(self.screen, field) }.into()
+    }
+
+    /// Gives each empty field a valid value. If none is empty or spared, one gets another value.
+    pub(crate) fn fill(&mut self, spared: Option<usize>) -> Vec<Step> {
+        let is_empty = |Widget { text, hint, .. }: &Widget| text.trim().is_empty() || text == hint;
+        let all = &self.scene.fields;
+        let mut fields: Vec<_> = all
+            .iter()
+            .filter(|field| Some(**field) != spared && is_empty(&self.screen.widgets[**field]))
+            .collect();
+        if fields.is_empty() && spared.is_none() {
+            // What is there may be what spoilt the form.
+            fields =
+                if self.dice.random() { all.iter().collect() } else { Vec::from_iter(all.choose(self.dice)) };
+        }
+        let valid = |field: &usize| {
+            let text = Field::at(self.screen, *field).valid(self.dice);
+            self.typing(*field, text)
+        };
+        fields.into_iter().map(valid).collect()
+    }
+
+    /// Mostly with the likeliest button.
+    fn sending(&mut self, round: usize) -> Step {
+        let senders = &self.scene.senders;
+        let has_back = self.scene.moves.iter().any(|one| one.kind == Kind::SendByBack);
+        let is_likeliest = !has_back && (round == 0 || self.dice.random_bool(0.6));
+        let way = if is_likeliest { 0 } else { self.dice.random_range(0..=senders.len()) };
+        match senders.get(way) {
+            Some(button) => choices::touch(Touch::Tap, self.screen, &[*button]).into(),
+            None => {
+                Action::Plain(if has_back && self.dice.random() { Plain::Back } else { Plain::Enter }).into()
+            }
+        }
+    }
+
+    /// Another widget for a second finger, at best one of the same kind.
+    fn partner(&mut self, one: Move) -> usize {
+        let index = one.widget.unwrap_or_default();
+        let taps =
+            self.scene.moves.iter().filter(|other| other.kind == Kind::Tap && other.widget != one.widget);
+        let others: Vec<_> = taps.filter_map(|other| other.widget).collect();
+        let name = |index: usize| (&self.screen.widgets[index].class, self.screen.widgets[index].depth);
+        let weight = |other: &usize| if name(*other) == name(index) { 20 } else { 1 };
+        others.choose_weighted(self.dice, weight).copied().unwrap_or(index)
+    }
+}

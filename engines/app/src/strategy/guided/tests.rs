@@ -1,0 +1,125 @@
+//! The strategy on a made-up app: a tree of menus behind a wizard, with a form, a long list and a crash.
+
+use std::collections::BTreeSet;
+
+use drover_android::ui::{Ability, Bounds, Screen, Widget};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::script::{Action, Plain, Touch};
+use crate::strategy::{Death, Lessons, Outcome, StrategyName};
+
+const BRANCHES: [&str; 4] = ["north", "east", "south", "west"];
+const PAGES: [&str; 4] = ["Welcome", "It is free", "It is fast", "Enjoy"];
+/// The menus, and the leaves below them.
+const PLACES: usize = 1 + 4 + 16 + 64;
+
+#[derive(Default)]
+struct Maze {
+    page: usize,
+    path: Vec<String>,
+    is_away: bool,
+    typed: [String; 2],
+    visited: BTreeSet<Vec<String>>,
+    crashes: usize,
+    row_taps: usize,
+    has_signed_up: bool,
+}
+
+impl Maze {
+    fn screen(&self) -> Screen {
+        let bounds = Bounds(0, 0, 100, 1000);
+        if self.is_away {
+            return Screen { bounds, ..Screen::default() };
+        }
+        let widget = |depth, class: &str, text: &str, abilities: u8| Widget {
+            depth,
+            class: class.into(),
+            text: text.into(),
+            abilities,
+            ..Widget::default()
+        };
+        let button = |text: &str| widget(1, "Button", text, Ability::Tap as u8);
+        let mut widgets = vec![widget(0, "DecorView", "", 0)];
+        match (PAGES.get(self.page), self.path.len()) {
+            (Some(page), _) => widgets.extend([widget(1, "TextView", page, 0), button("Next")]),
+            (None, 0..3) => widgets.extend(BRANCHES.map(button)),
+            _ => {}
+        }
+        if self.page == PAGES.len() && self.path.is_empty() {
+            let field = |(hint, text): (&str, &String)| Widget {
+                hint: hint.into(),
+                ..widget(1, "EditText", text, 4)
+            };
+            widgets.extend(["Email", "Age"].into_iter().zip(&self.typed).map(field));
+            widgets.extend([button("Register"), button("Boom"), widget(1, "ListView", "", 0)]);
+            widgets
+                .extend(('A'..='Z').map(|name| widget(2, "Row", &format!("Row {name}"), Ability::Tap as u8)));
+        }
+        for (row, widget) in (0..).zip(&mut widgets) {
+            widget.bounds = if row == 0 { bounds } else { Bounds(0, row * 10, 100, row * 10 + 10) };
+        }
+        Screen { activity: Some(format!("Menu{}", self.path.concat())), is_foreign: false, bounds, widgets }
+    }
+
+    fn perform(&mut self, action: &Action) -> Outcome {
+        match action {
+            Action::Touch(Touch::Tap, widgets) if widgets.len() == 1 => match widgets[0].value.as_str() {
+                "Next" => self.page += 1,
+                "Register" => {
+                    self.has_signed_up |= self.typed[0].contains('@') && self.typed[1].parse::<u8>().is_ok();
+                }
+                "Boom" => {
+                    self.crashes += 1;
+                    return Outcome { death: Some(Death::Known), ..Outcome::default() };
+                }
+                branch if BRANCHES.contains(&branch) => self.path.push(branch.to_owned()),
+                _ => self.row_taps += 1,
+            },
+            Action::Type { text, field } => self.typed[usize::from(field.value == "Age")].clone_from(text),
+            Action::Plain(Plain::Back) => self.is_away |= self.path.pop().is_none(),
+            Action::Plain(Plain::Home) => self.is_away = true,
+            Action::Plain(Plain::Launch) => self.is_away = false,
+            _ => {}
+        }
+        let is_new = self.visited.insert(self.path.clone());
+        Outcome { own_methods: 5 * usize::from(is_new), is_new_activity: is_new, ..Outcome::default() }
+    }
+
+    fn explore(&mut self, name: StrategyName, lessons: &mut Lessons, events: usize) {
+        let mut strategy =
+            name.start(lessons, &[], ChaCha8Rng::seed_from_u64(drover_common::testing::seed()));
+        let mut is_alive = false;
+        for _ in 0..events {
+            if !is_alive {
+                (self.page, self.path, self.typed, self.is_away) = Default::default();
+                strategy.restart();
+            }
+            let outcome = strategy.choose(&self.screen()).map(|step| self.perform(&step.action));
+            outcome.iter().for_each(|outcome| strategy.observe(outcome));
+            is_alive = outcome.is_some_and(|outcome| outcome.death.is_none());
+        }
+    }
+}
+
+#[test]
+fn it_sees_more_than_a_random_walk_of_twice_the_length() {
+    let (mut guided, mut random) = (Maze::default(), Maze::default());
+    guided.explore(StrategyName::Guided, &mut Lessons::default(), 600);
+    random.explore(StrategyName::Random, &mut Lessons::default(), 1200);
+    assert_eq!(guided.visited.len(), PLACES);
+    assert!(random.visited.len() < PLACES);
+    assert!(guided.has_signed_up);
+    assert_eq!(guided.crashes, 1, "a known crash is not run into again");
+    assert!(guided.row_taps < 20, "rows that do nothing are given up, but {} were tapped", guided.row_taps);
+}
+
+#[test]
+fn an_instance_goes_on_where_another_has_stopped() {
+    let (mut maze, mut first, mut second) = (Maze::default(), Lessons::default(), Lessons::default());
+    maze.explore(StrategyName::Guided, &mut first, 150);
+    assert!(maze.visited.len() < PLACES);
+    second.merge(drover_common::wire::decode(&drover_common::wire::encode(&first)).unwrap());
+    maze.explore(StrategyName::Guided, &mut second, 450);
+    assert_eq!((maze.visited.len(), maze.crashes), (PLACES, 1));
+}

@@ -1,0 +1,76 @@
+//! What a move is expected to bring. The unit is a first tap on an ordinary button.
+
+use super::atlas::{Atlas, Control};
+use super::moves::Kind;
+use crate::strategy::Outcome;
+use crate::strategy::look::Role;
+
+/// One lucky move must not make all of its family look irresistible.
+const MAX_GAIN: f32 = 4.0;
+/// After this many moves a control has half recovered from a try. What it changed gets time to show meanwhile.
+const REST: f32 = 40.0;
+/// No wizard has more pages.
+const MAX_PAGES: u32 = 12;
+
+/// What a first try is worth before anything is known of the app, and the share of that left for a second.
+fn prior(kind: Kind) -> (f32, f32) {
+    match kind {
+        Kind::Launch => (0.01, 0.1),
+        Kind::Tap => (1.0, 0.1),
+        Kind::Send => (2.5, 0.25),
+        Kind::Onward | Kind::Menu | Kind::Drawer => (0.8, 0.02),
+        Kind::SendByBack => (1.2, 0.15),
+        Kind::LongPress => (0.7, 0.1),
+        Kind::Spoil => (0.5, 0.7),
+        Kind::SendByEnter => (0.4, 0.1),
+        Kind::Back => (0.25, 0.1),
+        Kind::Rotate => (0.3, 0.1),
+        Kind::SwipeLeft => (0.15, 0.05),
+        Kind::Destroy | Kind::TwoFingers => (0.12, 0.2),
+        Kind::DoubleTap | Kind::Race => (0.08, 0.4),
+        Kind::SwipeRight | Kind::Pull | Kind::Wait | Kind::Leave | Kind::ToEnd => (0.08, 0.05),
+        Kind::Kill | Kind::Backward => (0.05, 0.05),
+    }
+}
+
+/// `opened` is the worth of the best control that the move was the first to show.
+pub(super) fn gain(outcome: &Outcome, opened: f32) -> f32 {
+    let code = 0.6 * (outcome.own_methods as f32).ln_1p() + 0.05 * (outcome.library_methods as f32).ln_1p();
+    (code + 1.5 * f32::from(outcome.is_new_activity) + 0.6 * opened.min(2.5)).min(MAX_GAIN)
+}
+
+pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
+    let (first, again) = prior(control.kind);
+    let family = atlas.families.get(&control.family).copied();
+    let expected = if control.tries == 0 {
+        let kind = atlas.kinds.get(&control.kind).copied().unwrap_or_default();
+        // The app's own record counts for as much as the prior after six tries, but never rules a kind out.
+        let usual = ((kind.gain + 6.0 * first) / (kind.tries + 6.0)).clamp(first / 2.0, first.max(0.8));
+        family.map_or(usual, |family| (family.gain + 1.5 * 0.7 * usual) / (family.tries + 1.5))
+    } else if control.pages && control.tries < MAX_PAGES {
+        first
+    } else {
+        let age = atlas.clock.saturating_sub(control.tried_at) as f32;
+        let liveliness = if control.stirs || control.kind == Kind::Spoil { 1.0 } else { 0.3 };
+        let crowd =
+            family.map_or(1.0, |family| (1.0 + family.tries / 8.0) / (1.0 + family.gain / 8.0)).max(1.0);
+        first * again * liveliness * (1.0 + control.gain / 2.0) / control.tries as f32 * age
+            / (age + REST)
+            / crowd
+    };
+    let role = match control.role {
+        // They end a dialog or take things away, and so come after what else is there.
+        Role::Dismiss => 0.3,
+        Role::Destroy => 0.6,
+        _ => 1.0,
+    };
+    expected * role * safety(atlas, control) * 0.6_f32.powi(control.misses as i32)
+}
+
+/// Near 0 for what only leads to a crash that is known.
+pub(super) fn safety(atlas: &Atlas, control: &Control) -> f32 {
+    let own = 1.0 - control.deaths as f32 / (control.tries as f32 + 0.1);
+    let kin =
+        atlas.families.get(&control.family).map_or(1.0, |family| 1.0 - family.wasted / (family.tries + 0.5));
+    (own * kin).powi(2)
+}
