@@ -3,9 +3,12 @@
 //! `adb_client` blocks without a timeout, so each call runs on a thread of its own while the caller keeps
 //! the deadline. Whatever keeps a device from answering is a [`Fault::BrokenTarget`].
 
-use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, ToSocketAddrs};
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs};
+use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use adb_client::server_device::ADBServerDevice;
@@ -54,8 +57,23 @@ impl Device {
 
     /// Runs a command to its end, or until it has used `limit` of CPU time. No word is expanded or split.
     pub fn run(&self, words: &[impl AsRef<str>], limit: Duration, stop: &Stop) -> Result<Finished> {
-        let script = shell::script(&shell_words(words), limit)?;
-        let (stdout, stderr) = (Output::default(), Output::default());
+        self.run_into(&shell_words(words), limit, &Output::default(), stop)
+    }
+
+    /// Starts a command that runs until it ends, or until the result is dropped.
+    pub fn spawn(&self, words: &[impl AsRef<str>]) -> DeviceProcess {
+        const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 3600);
+        // Standard output carries the wrapping script's own lines.
+        let command = shell_words(words) + " >&2";
+        let (output, stop) = (Output::default(), Stop::default());
+        let (device, sink, ended) = (self.clone(), output.clone(), stop.clone());
+        let thread = std::thread::spawn(move || device.run_into(&command, FOR_EVER, &sink, &ended));
+        DeviceProcess { output, stop, thread: Some(thread) }
+    }
+
+    fn run_into(&self, command: &str, limit: Duration, stderr: &Output, stop: &Stop) -> Result<Finished> {
+        let script = shell::script(command, limit)?;
+        let stdout = Output::default();
         let (mut out, mut err) = (stdout.clone(), stderr.clone());
         let call = self.start(move |adb| adb.shell_command(&script, Some(&mut out), Some(&mut err)));
 
@@ -95,6 +113,48 @@ impl Device {
             )));
         }
         Ok(stdout)
+    }
+
+    /// The output of a script that has to succeed. It gets `arguments` as `$1`, `$2` and so on.
+    pub fn script(&self, script: &str, arguments: &[&str], stop: &Stop) -> Result<String> {
+        let finished = self.run(&[&["sh", "-c", script, "sh"], arguments].concat(), self.patience, stop)?;
+        if !finished.succeeded() {
+            // The arguments may be secret.
+            let command = script.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
+            let said = finished.stdout + &finished.stderr;
+            bail!(self.broken(format!("`{command} …` ended with {}: {}", finished.ending, said.trim())));
+        }
+        Ok(finished.stdout)
+    }
+
+    /// Starts a command whose input and output are the returned socket. It is hung up on when that is dropped,
+    /// and the socket ends when the command or the device does.
+    pub fn connect(&self, words: &[impl AsRef<str>]) -> Result<UnixStream> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let (command, input, output) = (shell_words(words), theirs.try_clone()?, theirs.try_clone()?);
+        self.start(move |adb| {
+            let ended = adb.exec(&command, Box::new(input), Box::new(output));
+            theirs.shutdown(Shutdown::Both).ok();
+            ended
+        });
+        Ok(ours)
+    }
+
+    /// Connects to a port of the device. Unlike `adb forward`, this opens no port on the host.
+    pub(crate) fn dial(&self, port: u16) -> std::io::Result<TcpStream> {
+        let mut stream = TcpStream::connect_timeout(&self.server.into(), self.patience)?;
+        stream.set_read_timeout(Some(self.patience))?;
+        stream.set_nodelay(true)?;
+        for request in [format!("host:transport:{}", self.serial), format!("tcp:{port}")] {
+            stream.write_all(format!("{:04x}{request}", request.len()).as_bytes())?;
+            let mut status = [0; 4];
+            stream.read_exact(&mut status)?;
+            if &status != b"OKAY" {
+                let why = std::io::read_to_string(stream)?;
+                return Err(std::io::Error::other(why.get(4..).unwrap_or_default()));
+            }
+        }
+        Ok(stream)
     }
 
     /// Writes a file, and the folders that lead to it.
@@ -175,6 +235,38 @@ impl Device {
     /// The fault that gives a unit back, for another device to take.
     pub fn broken(&self, problem: impl ToString) -> anyhow::Error {
         Fault::BrokenTarget { name: self.serial.clone(), problem: problem.to_string() }.into()
+    }
+}
+
+/// A command that runs on a device beside its owner.
+pub struct DeviceProcess {
+    output: Output,
+    stop: Stop,
+    thread: Option<JoinHandle<Result<Finished>>>,
+}
+
+impl DeviceProcess {
+    /// What it has printed since the last call. It is killed if 64 MiB wait to be taken.
+    pub fn take_output(&self) -> Vec<u8> {
+        self.output.take()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Kills it if it is still running, which gives `None`. An error means that the device was lost.
+    pub fn finish(&mut self) -> Result<Option<Ending>> {
+        let has_ended = self.has_ended();
+        self.stop.cancel();
+        let ended = self.thread.take().and_then(|thread| thread.join().ok()).filter(|_| has_ended);
+        Ok(ended.transpose()?.map(|finished| finished.ending))
+    }
+}
+
+impl Drop for DeviceProcess {
+    fn drop(&mut self) {
+        self.finish().ok();
     }
 }
 

@@ -20,6 +20,15 @@ pub(crate) fn tool(name: &str) -> Result<PathBuf> {
     }
 }
 
+/// A program in a folder of the SDK, such as `emulator` or `platform-tools`, or else one on PATH.
+pub(crate) fn program(folder: &str, name: &str) -> Result<PathBuf> {
+    let in_sdk = root().map(|root| root.join(folder).join(name)).filter(|path| path.is_file());
+    match in_sdk.or_else(|| which::which(name).ok()) {
+        Some(path) => Ok(path),
+        None => refuse!("{name} is missing: set ANDROID_HOME, or put it on PATH"),
+    }
+}
+
 /// The framework's resources, which give a manifest's attributes their ids.
 pub(crate) fn framework() -> Result<PathBuf> {
     let debian = || Some(PathBuf::from(DEBIAN_FRAMEWORK)).filter(|path| path.is_file());

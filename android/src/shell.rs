@@ -70,6 +70,10 @@ impl Output {
         String::from_utf8_lossy(&self.bytes()).into_owned()
     }
 
+    pub(crate) fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.bytes())
+    }
+
     pub(crate) fn is_flooded(&self) -> bool {
         self.bytes().len() >= MAX_OUTPUT_BYTES
     }

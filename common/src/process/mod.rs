@@ -2,6 +2,7 @@
 
 mod agent;
 mod capture;
+mod daemon;
 mod meter;
 
 use std::os::fd::{AsFd, OwnedFd};
@@ -15,6 +16,7 @@ use rustix::process::{self as os, Pid, PidfdFlags, Resource, Rlimit, Signal};
 
 pub use self::agent::{Agent, Answer};
 use self::capture::Capture;
+pub use self::daemon::Daemon;
 use self::meter::Meter;
 use crate::engine::Stop;
 
