@@ -6,11 +6,11 @@ use drover_common::outcome::Failure;
 use drover_common::wire;
 use serde::{Deserialize, Serialize};
 
-use crate::javac::Language;
 use crate::print;
 use crate::program::Program;
 use crate::verdict::Symptom;
 use crate::vm::{Schedule, Setup, TextFile};
+use drover_android::java::javac::Language;
 
 /// A program whose main class is `Test`, and how it is called.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,8 +10,8 @@ use cafebabe::bytecode::Opcode;
 use cafebabe::{ParseOptions, parse_class_with_options};
 use itertools::Itertools;
 
-use crate::javac::Classes;
 use crate::print::BITS_CLASS;
+use drover_android::java::javac::Classes;
 
 pub(crate) struct MethodCode {
     pub class: String,

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use drover_common::engine::Stop;
 use drover_common::target::Target;
 
-use crate::javac::{Compiled, Javac, Language};
 use crate::vm::{self, Driver, Observation, Setup, Subject, TextFile, Warmth};
+use drover_android::java::javac::{Compiled, Javac, Language};
 
 /// A VM under test and another as its reference. Each costs up to half a GiB.
 const BENCHES: usize = 2;

@@ -10,8 +10,6 @@ mod engine;
 mod evidence;
 mod generate;
 mod hotspot;
-mod javac;
-mod jdk;
 mod lab;
 mod options;
 mod own_programs;

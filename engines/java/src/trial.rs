@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use drover_common::finding::FailureKind;
 
 use crate::case::{Case, Test};
-use crate::javac::Classes;
 use crate::lab::{REFERENCE_LIMIT, Rig};
 use crate::verdict::{self, Symptom, Verdict};
 use crate::vm::{Observation, Schedule, Setup, Subject, Warmth};
+use drover_android::java::javac::Classes;
 
 pub(crate) const MAIN_CLASS: &str = "Test";
 

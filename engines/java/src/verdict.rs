@@ -5,8 +5,8 @@ use std::time::Duration;
 use drover_common::finding::FailureKind;
 use serde::{Deserialize, Serialize};
 
-use crate::javac::Classes;
 use crate::vm::{Ending, Observation};
+use drover_android::java::javac::Classes;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {

@@ -2,9 +2,9 @@
 
 use regex::bytes::{NoExpand, Regex};
 
-use crate::javac::Classes;
 use crate::print::BITS_CLASS;
 use crate::vm::Subject;
+use drover_android::java::javac::Classes;
 
 pub(super) struct Alias {
     main_class: String,

@@ -8,7 +8,6 @@ use drover_common::engine::Stop;
 use drover_common::process::{self, shell_words};
 use drover_common::refuse;
 
-use super::dexer::Input;
 use super::machine::Tool;
 use super::recipe::{DEX, PASSES, PROFILE, Recipe, Site};
 use super::report::Run;
@@ -16,6 +15,7 @@ use super::support::{HARNESS_CLASS, borrowed};
 use super::{Art, app};
 use crate::print::BITS_CLASS;
 use crate::vm::{Ending, Mode, Observation, Subject};
+use drover_android::java::dexer::Input;
 
 /// dex2oat takes some 20 ms over a generated program, and a debug build up to a hundred times as long.
 const COMPILE_LIMIT: Duration = Duration::from_secs(10);

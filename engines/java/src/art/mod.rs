@@ -4,7 +4,6 @@ mod alias;
 mod app;
 mod batch;
 mod crash;
-mod dexer;
 mod flags;
 mod machine;
 mod passes;
@@ -24,7 +23,6 @@ use drover_common::refuse;
 use drover_common::target::{Description, Location};
 
 use self::alias::Alias;
-use self::dexer::Dexer;
 use self::machine::{Machine, Tool};
 use self::passes::Passes;
 pub(crate) use self::recipe::{APK_MILLISECONDS, APK_RUNS, APK_TESTS};
@@ -32,9 +30,10 @@ use self::recipe::{AT_FIRST_CALL, DEBUG_BUILD, INTERPRET, Recipe, SKIP_PASS};
 use self::support::Support;
 use crate::case::Test;
 use crate::dice::Dice;
-use crate::javac::Language;
-use crate::jdk::Jdk;
 use crate::vm::{Check, Driver, Mode, Observation, Part, Setup, Subject, Switch, TextFile, Warmth};
+use drover_android::java::dexer::{self, Dexer};
+use drover_android::java::javac::Language;
+use drover_android::java::jdk::Jdk;
 
 pub(crate) const FAMILY: &str = "art";
 

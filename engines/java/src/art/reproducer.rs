@@ -1,12 +1,13 @@
 //! The files with which someone who has only an ART, a JDK and a dexer sees a bug again.
 
+use drover_android::java::dexer;
 use drover_common::process::shell_words;
 use itertools::Itertools;
 
 use super::machine::{FIND_ART, Tool};
 use super::recipe::{PASSES, Recipe, Site};
 use super::support::{HARNESS, HARNESS_CLASS};
-use super::{alias, dexer, report};
+use super::{alias, report};
 use crate::case::Test;
 use crate::print::BITS_CLASS;
 use crate::trial::MAIN_CLASS;

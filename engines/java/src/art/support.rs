@@ -7,10 +7,10 @@ use drover_common::blob::Digest;
 use drover_common::engine::Stop;
 use drover_common::{cache, wire};
 
-use super::dexer::{Dexer, Input};
-use crate::javac::{Classes, Javac, Language};
-use crate::jdk::Jdk;
 use crate::print::{BITS_CLASS, shared_bits};
+use drover_android::java::dexer::{Dexer, Input};
+use drover_android::java::javac::{Classes, Javac, Language};
+use drover_android::java::jdk::Jdk;
 
 macro_rules! sources {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../../../../agents/art/", $path)))),*] };

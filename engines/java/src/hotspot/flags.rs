@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::dice::Dice;
-use crate::jdk::Jdk;
 use crate::vm::{Mode, Part, Setup, Switch};
+use drover_android::java::jdk::Jdk;
 
 const UNLOCK: [&str; 2] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions"];
 const SEED: &str = "-XX:StressSeed=";

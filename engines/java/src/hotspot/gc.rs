@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::flags::{self, Flags};
 use crate::dice::Dice;
-use crate::jdk::Jdk;
 use crate::vm::{Mode, Setup};
+use drover_android::java::jdk::Jdk;
 
 /// Each with what makes it run more often, or take its rarer paths.
 const COLLECTORS: [(&str, &[&str]); 6] = [

@@ -12,10 +12,10 @@ use tempfile::TempDir;
 
 use super::{crash_log, flags};
 use crate::class_file;
-use crate::jdk::{CHANNEL, Jdk, START_LIMIT};
 use crate::print::shared_bits;
-use crate::vm::channel::{self, Fields};
 use crate::vm::{Coverage, Ending, Observation, Setup, Subject};
+use drover_android::java::channel::{self, Fields};
+use drover_android::java::jdk::{CHANNEL, Jdk, START_LIMIT};
 
 pub(super) const HARNESS: [(&str, &str); 3] =
     [CHANNEL, ("Harness.java", include_str!("../../../../agents/hotspot/Harness.java")), SCHEDULE];

@@ -17,9 +17,9 @@ use self::flags::Flags;
 use self::launch::{Harness, Launcher};
 use crate::case::Test;
 use crate::dice::Dice;
-use crate::javac::Language;
-use crate::jdk::Jdk;
 use crate::vm::{Check, Driver, Mode, Observation, Setup, Subject, Switch, TextFile, Warmth};
+use drover_android::java::javac::Language;
+use drover_android::java::jdk::Jdk;
 
 /// The reference, and the VM that a reduction is testing.
 const WARM_VMS: usize = 2;

@@ -8,7 +8,6 @@ use drover_common::outcome::{Failure, Report, Tally};
 use super::record::{self, Sighting};
 use crate::case::{Case, Test};
 use crate::generate::generate;
-use crate::javac::{Classes, Language};
 use crate::lab::{REFERENCE_LIMIT, Rig};
 use crate::program::Program;
 use crate::settings::Settings;
@@ -18,6 +17,7 @@ use crate::trial::Trial;
 use crate::verdict::{self, Symptom, Verdict};
 use crate::vm::{Ending, Mode, Observation, Schedule, Setup, Subject, Warmth};
 use crate::{class_file, print};
+use drover_android::java::javac::{Classes, Language};
 
 pub(super) struct Batch<'a> {
     pub settings: &'a Settings,

@@ -4,10 +4,10 @@ use anyhow::{Result, anyhow};
 use drover_common::fault::Fault;
 use drover_common::finding::FailureKind;
 
-use crate::javac::Language;
 use crate::lab::{REFERENCE_LIMIT, Rig};
 use crate::verdict::{self, Verdict};
 use crate::vm::{Mode, Schedule, Setup, Step, Subject, Warmth};
+use drover_android::java::javac::Language;
 
 const SOURCE: &str = include_str!("../../../../agents/program/Proof.java");
 

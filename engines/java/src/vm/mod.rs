@@ -1,6 +1,5 @@
 //! What the engine asks of a family of VMs.
 
-pub(crate) mod channel;
 pub(crate) mod crash_text;
 mod observation;
 mod schedule;
@@ -20,8 +19,8 @@ use crate::art::{self, Art};
 use crate::case::Test;
 use crate::dice::Dice;
 use crate::hotspot::{self, HotSpot};
-use crate::javac::{Classes, Language};
-use crate::jdk::Jdk;
+use drover_android::java::javac::{Classes, Language};
+use drover_android::java::jdk::Jdk;
 
 /// What executes the program.
 #[derive(

@@ -4,9 +4,9 @@ use drover_common::target::Location;
 use super::*;
 use crate::dice::{Dice, Stream};
 use crate::generate::generate;
-use crate::javac::{Javac, Language};
-use crate::jdk::Jdk;
 use crate::print;
+use drover_android::java::javac::{Javac, Language};
+use drover_android::java::jdk::Jdk;
 
 fn programs(config: &str) -> String {
     let weights = parse(config).unwrap_or_else(|error| panic!("{config}: {error}"));

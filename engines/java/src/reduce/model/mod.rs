@@ -9,11 +9,11 @@ use drover_common::reduce::{Stride, sweep, thin};
 
 use super::oracle::Oracle;
 use crate::case::Test;
-use crate::javac::Language;
 use crate::print;
 use crate::program::{Program, VariableId};
 use crate::trial::MAIN_CLASS;
 use crate::vm::Schedule;
+use drover_android::java::javac::Language;
 
 /// `None` if the oracle does not see the program fail to begin with.
 pub(super) fn shrink(

@@ -5,27 +5,28 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use drover_android::sdk;
+
 use drover_common::engine::Stop;
 use drover_common::process::{Agent, Answer, Ending};
 use drover_common::refuse;
 use tempfile::TempDir;
 
-use crate::jdk::{CHANNEL, Jdk, START_LIMIT, TOOL_FLAGS};
-use crate::vm::channel::{self, Fields};
+use super::channel::{self, Fields};
+use super::jdk::{CHANNEL, Jdk, START_LIMIT, TOOL_FLAGS};
+use crate::sdk;
 
-pub(super) const AGENT: [(&str, &str); 3] = [
+pub const AGENT: [(&str, &str); 3] = [
     CHANNEL,
-    ("Dexer.java", include_str!("../../../../agents/art/dexer/Dexer.java")),
-    ("Prologues.java", include_str!("../../../../agents/art/dexer/Prologues.java")),
+    ("Dexer.java", include_str!("../../../agents/art/dexer/Dexer.java")),
+    ("Prologues.java", include_str!("../../../agents/art/dexer/Prologues.java")),
 ];
 
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Class files by binary name.
-pub(super) type Input<'a> = BTreeMap<&'a str, &'a [u8]>;
+pub type Input<'a> = BTreeMap<&'a str, &'a [u8]>;
 
-pub(super) struct Dexer {
+pub struct Dexer {
     jdk: Jdk,
     pub jar: PathBuf,
     folder: TempDir,
@@ -36,7 +37,7 @@ pub(super) struct Dexer {
 
 impl Dexer {
     /// `build` is a host build's folder, which may have a dexer of its own.
-    pub(super) fn new(jdk: Jdk, build: Option<&str>, work_dir: &Path) -> Result<Self> {
+    pub fn new(jdk: Jdk, build: Option<&str>, work_dir: &Path) -> Result<Self> {
         Ok(Self {
             jdk,
             jar: find_jar(build)?,
@@ -47,7 +48,7 @@ impl Dexer {
     }
 
     /// Classes that the tool refuses are bad input.
-    pub(super) fn dex(&mut self, classes: &Input, edits: &[String], stop: &Stop) -> Result<Vec<u8>> {
+    pub fn dex(&mut self, classes: &Input, edits: &[String], stop: &Stop) -> Result<Vec<u8>> {
         let edits = edits.join(" ");
         let classes = classes.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
         let request = channel::encode([edits.as_bytes()].into_iter().chain(classes));
@@ -92,7 +93,7 @@ impl Dexer {
 }
 
 /// d8 wherever there is one, and else dx.
-pub(super) fn find_jar(build: Option<&str>) -> Result<PathBuf> {
+pub fn find_jar(build: Option<&str>) -> Result<PathBuf> {
     if let Some(chosen) = std::env::var_os("DROVER_DEXER").map(PathBuf::from) {
         if !chosen.is_file() {
             refuse!("DROVER_DEXER names {}, which is no file", chosen.display());

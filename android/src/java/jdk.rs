@@ -16,26 +16,25 @@ use drover_common::{cache, process, refuse};
 const OLDEST_RELEASE: u32 = 11;
 
 /// For starting a VM or compiling an agent, which takes a debug build many seconds.
-pub(crate) const START_LIMIT: Duration = Duration::from_secs(120);
+pub const START_LIMIT: Duration = Duration::from_secs(120);
 
 /// For VMs that do our own work: the quick compiler alone pays back soonest.
-pub(crate) const TOOL_FLAGS: [&str; 4] =
+pub const TOOL_FLAGS: [&str; 4] =
     ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xss8m"];
 
 /// All that a launcher or its wrapper needs. The rest could change the VM's flags, or put a secret in a crash log.
 const INHERITED_VARIABLES: [&str; 4] = ["PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH"];
 
-pub(crate) const CHANNEL: (&str, &str) =
-    ("Channel.java", include_str!("../../../agents/channel/Channel.java"));
+pub const CHANNEL: (&str, &str) = ("Channel.java", include_str!("../../../agents/channel/Channel.java"));
 
 #[derive(Clone)]
-pub(crate) struct Jdk {
+pub struct Jdk {
     launcher: PathBuf,
     properties: HashMap<String, String>,
 }
 
 impl Jdk {
-    pub(crate) fn at(location: &Location) -> Result<Self> {
+    pub fn at(location: &Location) -> Result<Self> {
         let mut jdk = Self { launcher: find_launcher(location)?, properties: HashMap::new() };
         let settings = jdk.run(&["-XshowSettings:properties", "-version"])?;
         let pairs = settings.stderr.lines().filter_map(|line| line.trim().split_once(" = "));
@@ -55,15 +54,15 @@ impl Jdk {
     }
 
     /// A system property, which is empty if it is not set.
-    pub(crate) fn property(&self, name: &str) -> &str {
+    pub fn property(&self, name: &str) -> &str {
         self.properties.get(name).map_or("", String::as_str)
     }
 
-    pub(crate) fn release(&self) -> u32 {
+    pub fn release(&self) -> u32 {
         self.property("java.specification.version").parse().unwrap_or(0)
     }
 
-    pub(crate) fn java(&self) -> Command {
+    pub fn java(&self) -> Command {
         let mut command = Command::new(&self.launcher);
         let inherited =
             std::env::vars_os().filter(|(name, _)| INHERITED_VARIABLES.iter().any(|kept| name == kept));
@@ -72,13 +71,13 @@ impl Jdk {
     }
 
     /// Asks the launcher something.
-    pub(crate) fn run(&self, arguments: &[&str]) -> Result<process::Finished> {
+    pub fn run(&self, arguments: &[&str]) -> Result<process::Finished> {
         let mut command = self.java();
         command.args(arguments);
         process::run(command, START_LIMIT, &Stop::default())
     }
 
-    pub(crate) fn require_javac(&self) -> Result<()> {
+    pub fn require_javac(&self) -> Result<()> {
         if !self.run(&["--list-modules"])?.stdout.lines().any(|module| module.starts_with("jdk.compiler")) {
             refuse!("{} is a JRE, with no javac: install a whole JDK", self.launcher.display());
         }
@@ -86,8 +85,13 @@ impl Jdk {
     }
 
     /// The folder of classes that these sources compile to, which is built on first use.
-    pub(crate) fn agent(&self, sources: &[(&str, &str)]) -> Result<PathBuf> {
-        let key = Digest::of(format!("{} {sources:?}", self.property("java.runtime.version")));
+    pub fn agent(&self, sources: &[(&str, &str)]) -> Result<PathBuf> {
+        self.agent_with(sources, &[])
+    }
+
+    /// As [`Self::agent`], for sources that use libraries.
+    pub fn agent_with(&self, sources: &[(&str, &str)], jars: &[PathBuf]) -> Result<PathBuf> {
+        let key = Digest::of(format!("{} {sources:?} {jars:?}", self.property("java.runtime.version")));
         cache::folder(&format!("agent-{}", key.short()), |folder| {
             let mut javac = self.java();
             javac
@@ -95,7 +99,7 @@ impl Jdk {
                 .args(["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "."])
                 .current_dir(folder);
             // Linking a string concatenation would cost every new VM some 30 ms.
-            javac.arg("-XDstringConcat=inline");
+            javac.arg("-XDstringConcat=inline").arg("-cp").arg(std::env::join_paths(jars)?);
             for (name, text) in sources {
                 fs::write(folder.join(name), text)
                     .with_context(|| format!("cannot write to {}", folder.display()))?;

@@ -1,6 +1,6 @@
 //! The fields of a message, as `Channel.java` reads and writes them.
 
-pub(crate) fn encode<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
+pub fn encode<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut message = Vec::new();
     for field in fields {
         message.extend((field.len() as u32).to_be_bytes());
@@ -9,11 +9,11 @@ pub(crate) fn encode<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> 
     message
 }
 
-pub(crate) struct Fields<'a>(pub &'a [u8]);
+pub struct Fields<'a>(pub &'a [u8]);
 
 impl Fields<'_> {
     /// The next field as text, which is empty after the last one.
-    pub(crate) fn text(&mut self) -> String {
+    pub fn text(&mut self) -> String {
         String::from_utf8_lossy(self.next().unwrap_or_default()).into_owned()
     }
 }

@@ -8,28 +8,27 @@ use drover_common::engine::Stop;
 use drover_common::process::{Agent, Answer};
 use serde::{Deserialize, Serialize};
 
-use crate::jdk::{CHANNEL, Jdk, START_LIMIT, TOOL_FLAGS};
-use crate::vm::TextFile;
-use crate::vm::channel::{self, Fields};
+use super::channel::{self, Fields};
+use super::jdk::{CHANNEL, Jdk, START_LIMIT, TOOL_FLAGS};
 
 const AGENT: (&str, &str) = ("WarmJavac.java", include_str!("../../../agents/javac/WarmJavac.java"));
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Class files by binary name.
-pub(crate) type Classes = BTreeMap<String, Vec<u8>>;
+pub type Classes = BTreeMap<String, Vec<u8>>;
 
 /// The classes, or javac's errors.
-pub(crate) type Compiled = Result<Classes, String>;
+pub type Compiled = Result<Classes, String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Language {
+pub enum Language {
     Java8,
     /// Whatever the JDK compiles by default.
     Latest,
 }
 
 impl Language {
-    pub(crate) fn options(self) -> &'static str {
+    pub fn options(self) -> &'static str {
         match self {
             Self::Java8 => "-nowarn -source 8 -target 8",
             Self::Latest => "-nowarn",
@@ -37,10 +36,10 @@ impl Language {
     }
 }
 
-pub(crate) struct Javac(Agent);
+pub struct Javac(Agent);
 
 impl Javac {
-    pub(crate) fn start(jdk: &Jdk, stop: &Stop) -> Result<Self> {
+    pub fn start(jdk: &Jdk, stop: &Stop) -> Result<Self> {
         let mut command = jdk.java();
         command.args(TOOL_FLAGS).args(["-Xms160m", "-Xmn128m", "-Xmx512m", "-cp"]);
         command.arg(jdk.agent(&[CHANNEL, AGENT])?).arg("WarmJavac");
@@ -49,10 +48,10 @@ impl Javac {
         Ok(Self(agent))
     }
 
-    pub(crate) fn compile(
+    pub fn compile(
         &mut self,
         language: Language,
-        sources: &[TextFile],
+        sources: &[(String, String)],
         stop: &Stop,
     ) -> Result<Compiled> {
         let options = format!("{} -proc:none -Xlint:none -Xmaxerrs 3", language.options());
