@@ -91,6 +91,11 @@ pub trait Planner: Send {
     /// How many tests the campaign has in all, if that is bounded.
     fn total_tests(&self) -> Option<u64>;
 
+    /// Whether each unit gets the campaign's whole time, so that the fuzz lane has no deadline of its own.
+    fn times_each_unit(&self) -> bool {
+        false
+    }
+
     /// Counters of different things seen, which do not add up over units as those of a tally do.
     fn distinct_counts(&self) -> Vec<(&'static str, u64)> {
         Vec::new()

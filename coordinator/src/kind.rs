@@ -108,7 +108,7 @@ impl Options for drover_app::Options {
     }
 
     fn devices(&self) -> Vec<String> {
-        vec![self.device()]
+        self.devices()
     }
 
     fn counters(&self) -> &'static [&'static str] {

@@ -9,10 +9,10 @@ use std::path::{Component, Path};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use drover_common::blob::{Blobs, Digest};
+use drover_common::blob::Blobs;
 use drover_common::engine::Stop;
 use drover_common::process::shell_words;
-use drover_common::{cache, refuse};
+use drover_common::refuse;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -82,8 +82,12 @@ impl Custody {
         blobs: &dyn Blobs,
         stop: &Stop,
     ) -> Result<Self> {
+        // It would undo our changes while we work.
+        let Some(lock) = super::lock(device.serial())? else {
+            refuse!("another coord is testing an app on {}", device.serial());
+        };
         let mut custody = Self {
-            _lock: lock(device)?,
+            _lock: lock,
             system: System::of(device, stop)?,
             device: device.clone(),
             package: app.package.clone(),
@@ -127,8 +131,10 @@ impl Custody {
             let policy = self.device.output(&["dumpsys", "window", "policy"], stop)?;
             Ok((!policy.split_whitespace().any(|word| word == "showing=true")).then_some(()))
         };
-        super::poll(Duration::from_secs(5), stop, is_open)?
-            .ok_or_else(|| self.device.broken("unlock its screen"))
+        if super::poll(Duration::from_secs(5), stop, is_open)?.is_none() {
+            refuse!("{} is locked: unlock its screen", self.device.serial());
+        }
+        Ok(())
     }
 
     fn install_options(&self) -> &'static str {
@@ -207,8 +213,21 @@ impl Custody {
         Ok(is_new)
     }
 
-    /// Puts a file in shared storage, until [`Self::remove_files`]. The owner's files are never written over.
-    pub(super) fn put(&mut self, relative: &str, content: &[u8], stop: &Stop) -> Result<()> {
+    /// Puts a file on the device until the end. One that is in its place comes back then.
+    pub fn lend(&mut self, path: &str, content: &[u8], stop: &Stop) -> Result<()> {
+        for level in Path::new(path).ancestors().filter_map(Path::to_str).collect_vec().into_iter().rev() {
+            if self.claim(level, stop)? {
+                return self.device.push(path, content, stop);
+            }
+        }
+        let aside = format!("{path}.before-drover");
+        self.note("tool", &shell_words(["mv", &aside, path]), stop)?;
+        self.device.output(&["mv", path, &aside], stop)?;
+        self.device.push(path, content, stop)
+    }
+
+    /// Puts a file in shared storage, until the next reset. The owner's files are never written over.
+    pub fn put(&mut self, relative: &str, content: &[u8], stop: &Stop) -> Result<()> {
         let serial = self.device.serial();
         if !self.care.allowed.contains(&Private::Storage) {
             refuse!("putting {relative} in the shared storage of {serial} takes --allow storage");
@@ -268,12 +287,4 @@ impl Drop for Custody {
             tracing::warn!("{error:#}; the next run on it will undo what this one changed");
         }
     }
-}
-
-/// Another `coord` on this machine would undo our changes while we work.
-fn lock(device: &Device) -> Result<File> {
-    let folder = cache::folder("devices", |_| Ok(()))?;
-    let lock = File::create(folder.join(Digest::of(device.serial()).short()))?;
-    lock.try_lock().map_err(|_| device.broken("another coord is testing an app on it"))?;
-    Ok(lock)
 }

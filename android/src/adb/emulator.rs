@@ -7,10 +7,10 @@ use std::process::Command;
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use drover_common::engine::Stop;
 use drover_common::process::{self, Daemon};
-use drover_common::{cache, refuse};
+use drover_common::refuse;
 use itertools::Itertools;
 use tempfile::TempDir;
 
@@ -95,15 +95,14 @@ impl Emulator {
 fn free_port() -> Result<(u16, File)> {
     // adb lists a dead emulator for a while, so its successor gets another name.
     static NEXT: AtomicU16 = AtomicU16::new(0);
-    let locks = cache::folder("devices", |_| Ok(()))?;
-    let take = |_| {
+    let is_free = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
+    for _ in 0..MAX_EMULATORS {
         let port = FIRST_PORT + 2 * (NEXT.fetch_add(1, Ordering::Relaxed) % MAX_EMULATORS);
-        let lock =
-            File::create(locks.join(format!("port-{port}"))).ok().filter(|lock| lock.try_lock().is_ok())?;
-        [port, port + 1]
-            .iter()
-            .all(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok())
-            .then_some((port, lock))
-    };
-    (0..MAX_EMULATORS).find_map(take).context("all the ports for emulators are taken")
+        if let Some(lock) =
+            super::lock(&format!("port {port}"))?.filter(|_| is_free(port) && is_free(port + 1))
+        {
+            return Ok((port, lock));
+        }
+    }
+    bail!("all the ports for emulators are taken")
 }

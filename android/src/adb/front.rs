@@ -118,6 +118,12 @@ fn as_in_jvm(widget: &Widget) -> Option<Widget> {
     } else if widget.class.ends_with("SeekBar") || widget.class == "RatingBar" {
         widget.abilities |= Ability::Tap as u8;
     }
+    if widget.can(Ability::Scroll) {
+        // A dump does not say whether it is at its end.
+        let is_sideways =
+            ["Pager", "HorizontalScrollView", "Gallery"].iter().any(|name| widget.class.ends_with(name));
+        widget.abilities |= Ability::Onward as u8 | if is_sideways { Ability::Sideways as u8 } else { 0 };
+    }
     let is_named = !(widget.id.is_empty() && widget.text.is_empty() && widget.description.is_empty());
     let counts = widget.abilities != 0 || is_named || widget.class == "TextView";
     (widget.depth == 0 || counts && area(widget.bounds) > 0).then_some(widget)

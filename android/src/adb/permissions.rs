@@ -53,8 +53,8 @@ impl Private {
     pub const ALL: [Self; 6] = [Calls, Messages, Contacts, Accounts, Calendar, Storage];
 
     /// As `--allow` takes it.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        ["calls", "messages", "contacts", "accounts", "calendar", "storage"][self as usize]
     }
 
     /// What an app may ask for, by the output of `dumpsys package`.

@@ -1,21 +1,50 @@
 //! `coord app`: the app engine's stages as commands of their own.
 
+use std::fmt::Display;
+
 use anyhow::Result;
+use drover_common::engine::Stop;
+use serde::Serialize;
 
 use super::context::Context;
+use super::signals::Signals;
 use super::{Exit, blocking};
 
 #[derive(clap::Subcommand)]
 pub(super) enum App {
+    /// List the crashes, hangs and stack traces in a log
+    Crashes(drover_app::Crashes),
     /// Run a script on a fresh install of an app. Exits 1 if the app crashes or hangs
     Replay(drover_app::Replay),
 }
 
 impl App {
     pub(super) async fn run(self, context: &Context) -> Result<Exit> {
-        let Self::Replay(replay) = self;
-        let replayed = blocking(move || replay.run()).await?;
-        context.answer(&replayed)?;
-        Ok(if replayed.runs.failed > 0 { Exit::Findings } else { Exit::Clean })
+        match self {
+            Self::Crashes(crashes) => answer(context, move || crashes.run()).await,
+            Self::Replay(replay) => self::replay(context, replay).await,
+        }
     }
+}
+
+/// For a command that only reads.
+async fn answer<T>(context: &Context, command: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Exit>
+where
+    T: Serialize + Display + Send + 'static,
+{
+    context.answer(&blocking(command).await?)?;
+    Ok(Exit::Clean)
+}
+
+async fn replay(context: &Context, replay: drover_app::Replay) -> Result<Exit> {
+    // After Ctrl-C, a phone is still put back as it was.
+    let (signals, stop) = (Signals::catch()?, Stop::default());
+    let interrupted = stop.clone();
+    tokio::spawn(async move {
+        signals.stop().await;
+        interrupted.cancel();
+    });
+    let replayed = blocking(move || replay.run(&stop)).await?;
+    context.answer(&replayed)?;
+    Ok(if replayed.runs.failed > 0 { Exit::Findings } else { Exit::Clean })
 }

@@ -1,14 +1,17 @@
 //! `coord doctor`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
+use drover_app::devices::Place;
 use drover_common::cache;
-use drover_common::engine::Engines;
+use drover_common::engine::{Engine, Engines};
 use drover_common::store::Store;
-use drover_common::target::{Location, Target};
+use drover_common::target::{Description, Location, Target};
 use drover_worker::WorkDir;
 use indicatif::HumanBytes;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::context::Context;
@@ -99,16 +102,26 @@ fn check_target(
     location: Location,
     parent: Option<&Path>,
 ) -> Result<String> {
-    let (engine, description) = engines.inspect(&location)?.remove(0);
-    let found = format!("{} {}, {}-bit", description.family, description.version, description.bits);
     let work_dir = WorkDir::create(parent)?;
-    let slot = tempfile::tempdir_in(work_dir.path())?;
-    let proof = match engine.kind() {
-        drover_app::AppEngine::KIND => "its jars are in the cache, and the sandbox works",
-        _ => "a pass, a mismatch and a crash are each detected",
+    // The kinds that test apps and services all ask the same of a device.
+    let able =
+        engines.inspect(&location)?.into_iter().unique_by(|(_, description)| description.family.clone());
+    let prove = |(engine, description): (&Arc<dyn Engine>, Description)| {
+        let found = format!("{} {}, {}-bit", description.family, description.version, description.bits);
+        let proof = match (&location, description.family.as_str()) {
+            (Location::Device(name), "android") => match Place::named(name) {
+                Place::Jvm => "its jars are in the cache, and the sandbox works",
+                Place::Avd(_) => "it boots",
+                Place::Serial(_) => "it answers",
+            },
+            _ => "a pass, a mismatch and a crash are each detected",
+        };
+        let slot = tempfile::tempdir_in(work_dir.path())?;
+        let target = Target { name: name.clone(), location: location.clone(), description };
+        engine.runner(slot.path()).prove(&target).context(found.clone())?;
+        Ok(format!("{found}: {proof}"))
     };
-    engine.runner(slot.path()).prove(&Target { name, location, description }).context(found.clone())?;
-    Ok(format!("{found}: {proof}"))
+    Ok(able.map(prove).collect::<Result<Vec<_>>>()?.join("; "))
 }
 
 async fn check_cluster(context: &Context) -> Result<String> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use drover_app::devices::{ANY_EMULATOR, Place};
 use drover_common::message::BuildPolicy;
 use drover_common::refuse;
 use drover_common::store::check_name;
@@ -52,8 +53,8 @@ pub(super) struct TargetFlags {
     #[arg(long, value_name = "NAME=PATH")]
     vm: Vec<String>,
 
-    /// A device that adb reaches. Repeat it for more
-    #[arg(long, value_name = "SERIAL")]
+    /// A serial number of `adb devices`, avd:NAME to boot emulators as they are needed, or jvm. Repeat it for more
+    #[arg(long, value_name = "DEVICE")]
     device: Vec<String>,
 }
 
@@ -94,7 +95,9 @@ impl Work {
             Some(branches) if branches.is_empty() => BuildPolicy::All,
             Some(branches) => BuildPolicy::Branches(branches),
         };
-        let (engines, locations) = (context.engines.clone(), self.targets.locations()?);
+        let (engines, mut locations) = (context.engines.clone(), self.targets.locations()?);
+        let first_avd = self.targets.device.iter().find(|name| matches!(Place::named(name), Place::Avd(_)));
+        locations.extend(first_avd.map(|avd| (ANY_EMULATOR.to_owned(), Location::Device(avd.clone()))));
         let can_do_without = self.targets.are_unset() && builds != BuildPolicy::None;
         let inspect = move || match Targets::inspect(&engines, locations, builds.clone()) {
             Err(error) if can_do_without => {

@@ -26,7 +26,7 @@ use crate::record::{Entry, Progress, Record, Rerun, State};
 
 pub(super) struct Active {
     pub(super) submission: Submission,
-    planner: Box<dyn Planner>,
+    pub(super) planner: Box<dyn Planner>,
     pub(super) log: Arc<Mutex<Log<Record>>>,
     pub(super) units: Units,
     pub(super) next_unit: u64,

@@ -71,7 +71,7 @@ impl Active {
     pub(super) fn is_over(&self, lane: Lane) -> bool {
         let (limits, progress) = (&self.campaign().limits, &self.progress);
         let deadline = match lane {
-            Lane::Fuzz => limits.fuzz_for,
+            Lane::Fuzz => limits.fuzz_for.filter(|_| !self.planner.times_each_unit()),
             Lane::Triage if limits.no_triage => Some(Duration::ZERO),
             Lane::Triage => progress.fuzzed_for.zip(limits.triage_for).map(|(start, limit)| start + limit),
         };

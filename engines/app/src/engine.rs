@@ -1,18 +1,18 @@
 //! The engine as the scheduling machinery sees it.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use drover_android::jvm;
 use drover_common::campaign::Campaign;
 use drover_common::engine::{Engine, Planner, Runner};
-use drover_common::refuse;
 use drover_common::target::{Description, Location};
 use drover_common::wire::Payload;
 
+use crate::devices::{Confirming, Place};
+use crate::outside::OutsidePlanner;
 use crate::plan::AppPlanner;
 use crate::run::AppRunner;
+use crate::task::Settings;
 
 pub struct AppEngine;
 
@@ -30,15 +30,19 @@ impl Engine for AppEngine {
     }
 
     fn inspect(&self, location: &Location) -> Result<Description> {
-        if !matches!(location, Location::Device(name) if name == jvm::NAME) {
-            refuse!("apps run only on the device `{}`", jvm::NAME);
-        }
-        let version = format!("on JDK {}", jvm::host()?);
-        Ok(Description { family: "android".to_owned(), version, bits: 64, cpu_features: BTreeSet::new() })
+        Place::of(location)?.inspect()
+    }
+
+    fn needs_alone(&self, location: &Location) -> bool {
+        matches!(Place::of(location), Ok(Place::Serial(_)))
     }
 
     fn planner(&self, campaign: &Campaign, checkpoint: Option<&Payload>) -> Result<Box<dyn Planner>> {
-        Ok(Box::new(AppPlanner::new(campaign, checkpoint)?))
+        let settings: Settings = campaign.settings.read()?;
+        if settings.outsider.is_some() {
+            return Ok(Box::new(OutsidePlanner::new(settings, checkpoint)?));
+        }
+        Ok(Box::new(Confirming::new(&settings.choice, checkpoint, |inner| AppPlanner::new(campaign, inner))?))
     }
 
     fn runner(&self, work_dir: &Path) -> Box<dyn Runner> {

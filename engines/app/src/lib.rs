@@ -1,11 +1,13 @@
 //! The app engine: explores Android apps, and turns their crashes into short scripts.
 
 mod bug;
+pub mod devices;
 mod engine;
 mod explore;
 mod knowledge;
 mod logs;
 mod options;
+pub mod outside;
 mod plan;
 mod replay;
 mod run;

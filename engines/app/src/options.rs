@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use drover_android::app::App;
-use drover_android::jvm;
 use drover_common::blob::{Blobs, Files};
 use drover_common::refuse;
 use drover_common::wire::Payload;
@@ -15,6 +14,7 @@ use crate::explore::BlockList;
 use crate::script::Script;
 use crate::strategy::StrategyName;
 use crate::task::{Settings, Subject};
+use crate::{devices, outside};
 
 /// Every reset copies them again.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -26,21 +26,25 @@ pub struct Options {
     #[arg(long, value_name = "FILE|DIR")]
     pub apk: Option<PathBuf>,
 
-    /// Where the app runs [default: jvm]
-    #[arg(long, value_name = "DEVICE")]
-    pub device: Option<String>,
+    #[command(flatten)]
+    pub device: devices::Flags,
 
-    /// The Android version, as an API level [default: the one that suits the app]
-    #[arg(long, value_name = "N")]
-    pub sdk: Option<u32>,
+    /// Replay what the jvm device finds on avd:NAME, on a serial number, or on `none` [default: `emulator`, any of a
+    /// cluster's]
+    #[arg(long, value_name = "DEVICE")]
+    pub confirm_on: Option<String>,
 
     /// A folder whose files are put in the phone's shared storage
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
 
-    /// How the next input is chosen [default: guided]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub strategy: Option<StrategyName>,
+    /// How the next input is chosen: guided, random or systematic; or an outside fuzzer: monkey, ape, fastbot2,
+    /// stoat, or a name for that of --command [default: guided]
+    #[arg(long, value_name = "NAME")]
+    pub strategy: Option<String>,
+
+    #[command(flatten)]
+    pub outside: outside::Flags,
 
     /// How many inputs each instance sends [default: 5000, or no limit with --for]
     #[arg(long, value_name = "N")]
@@ -64,13 +68,16 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn device(&self) -> String {
-        self.device.clone().unwrap_or_else(|| jvm::NAME.to_owned())
+    pub fn devices(&self) -> Vec<String> {
+        self.device.names(self.confirm_on.as_deref())
     }
 
     /// Resolves the paths of a campaign file that is in `folder`.
     pub fn relative_to(&mut self, folder: &Path) {
-        for path in [&mut self.apk, &mut self.files, &mut self.block, &mut self.login].into_iter().flatten() {
+        for path in [&mut self.apk, &mut self.files, &mut self.block, &mut self.login, &mut self.outside.tool]
+            .into_iter()
+            .flatten()
+        {
             *path = folder.join(&*path);
         }
     }
@@ -81,7 +88,9 @@ impl Options {
         if self.events == Some(0) || !(1..=1024).contains(&self.instances.unwrap_or(1)) {
             refuse!("--events must be at least 1, and --instances from 1 to 1024");
         }
-        Ok(Payload::of(&Settings {
+        let strategy = self.strategy.as_deref();
+        let is_outside = self.outside.is_outside(strategy)?;
+        let mut settings = Settings {
             block: self
                 .block
                 .as_deref()
@@ -89,13 +98,28 @@ impl Options {
                 .transpose()?
                 .unwrap_or_default(),
             login: self.login.as_deref().map(|file| checked(file, Script::parse)).transpose()?,
-            subjects: subjects(apk, self.sdk, self.files.as_deref(), blobs)?,
-            device: self.device(),
-            strategy: self.strategy.unwrap_or_default(),
+            subjects: subjects(apk, &self.device, None, self.files.as_deref(), blobs)?,
+            device: self.device.name().to_owned(),
+            choice: self.device.choice(self.confirm_on.as_deref())?,
+            outsider: None,
+            strategy: strategy.filter(|_| !is_outside).map(own_strategy).transpose()?.unwrap_or_default(),
             events: self.events,
             instances: self.instances.unwrap_or(1),
             seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
-        }))
+        };
+        if is_outside {
+            settings.outsider = Some(self.outside.outsider(strategy, &settings, apk, blobs)?);
+        }
+        Ok(Payload::of(&settings))
+    }
+}
+
+fn own_strategy(name: &str) -> Result<StrategyName> {
+    match clap::ValueEnum::from_str(name, true) {
+        Ok(strategy) => Ok(strategy),
+        Err(_) => refuse!(
+            "--strategy is guided, random, systematic, monkey, ape, fastbot2 or stoat; {name} would need a --command"
+        ),
     }
 }
 
@@ -117,12 +141,13 @@ pub(crate) fn checked<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T>) -> 
 
 pub(crate) fn subjects(
     apk: &Path,
-    sdk: Option<u32>,
+    device: &devices::Flags,
+    scripts_sdk: Option<u32>,
     files: Option<&Path>,
     blobs: &dyn Blobs,
 ) -> Result<Vec<Subject>> {
     let files = files.map(|folder| upload(folder, blobs)).transpose()?.unwrap_or_default();
-    let subject = |app| Ok(Subject { sdk: jvm::choose_sdk(&app, sdk)?, app, files: files.clone() });
+    let subject = |app| Ok(Subject { sdk: device.sdk(&app, scripts_sdk)?, app, files: files.clone() });
     App::read_all(apk, blobs)?.into_iter().map(subject).collect()
 }
 

@@ -4,20 +4,22 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use drover_android::jvm::JvmDevice;
 use drover_android::phone::End;
 use drover_android::trace::Frame;
 use drover_common::blob::MemoryBlobs;
 use drover_common::engine::Stop;
 use drover_common::finding::{FailureKind, Runs};
 use drover_common::refuse;
+use drover_common::target::Location;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::bug::Bug;
-use crate::options::subjects;
+use crate::devices::{self, Bench, Place};
+use crate::options::{checked, subjects};
 use crate::script::{Script, Selector};
 use crate::session::{Missing, Session};
+use crate::task::Subject;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Replay {
@@ -28,9 +30,8 @@ pub struct Replay {
     #[arg(long, value_name = "FILE|DIR")]
     apk: PathBuf,
 
-    /// The Android version, as an API level [default: the script's, or the one that suits the app]
-    #[arg(long, value_name = "N")]
-    sdk: Option<u32>,
+    #[command(flatten)]
+    device: devices::Flags,
 
     /// A folder whose files are put in the phone's shared storage
     #[arg(long, value_name = "DIR")]
@@ -62,18 +63,28 @@ pub struct Replayed {
 
 impl Replay {
     /// Blocks.
-    pub fn run(&self) -> Result<Replayed> {
-        let name = self.script.display();
-        let script = match std::fs::read_to_string(&self.script) {
-            Ok(text) => Script::parse(&text).with_context(|| name.to_string())?,
-            Err(error) => refuse!("cannot read {name}: {error}"),
-        };
-        let (blobs, stop, folder) = (MemoryBlobs::default(), Stop::default(), tempfile::tempdir()?);
-        let subjects = subjects(&self.apk, self.sdk.or(script.sdk), self.files.as_deref(), &blobs)?;
+    pub fn run(&self, stop: &Stop) -> Result<Replayed> {
+        let script = Script::parse(&checked(&self.script, Script::parse)?)?;
+        let (blobs, folder) = (MemoryBlobs::default(), tempfile::tempdir()?);
+        let subjects = subjects(&self.apk, &self.device, script.sdk, self.files.as_deref(), &blobs)?;
         let [subject] = &subjects[..] else { refuse!("{} holds several apps: name one", self.apk.display()) };
-        let mut device = JvmDevice::new(&subject.app, subject.sdk, &blobs, folder.path(), &stop)?;
-        let mut session = Session::new(&mut device, &subject.files, &blobs, &stop)?;
+        let location = Location::Device(self.device.name().to_owned());
+        let place = Place::of(&location)?;
+        if let Err(error) = place.inspect() {
+            refuse!("{error:#}");
+        }
+        Bench::new(folder.path()).with_phone(
+            place,
+            &self.device.choice(None)?,
+            subject,
+            &blobs,
+            stop,
+            |phone| self.play(&script, subject, &mut Session::new(phone, &subject.files, &blobs, stop)?),
+        )
+    }
 
+    fn play(&self, script: &Script, subject: &Subject, session: &mut Session) -> Result<Replayed> {
+        let name = self.script.display();
         let mut bugs = Vec::new();
         for _ in 0..self.times {
             let played = session.play(&script.steps, Missing::Stop, |_| Ok(()))?;
@@ -91,8 +102,13 @@ impl Replay {
             }
         }
         if let Some(file) = self.screenshot.as_ref().filter(|_| bugs.is_empty()) {
-            std::fs::write(file, session.screenshot()?)
-                .with_context(|| format!("cannot write {}", file.display()))?;
+            let png = session.screenshot()?;
+            if png.is_empty() {
+                refuse!(
+                    "there is no screenshot of a screen that may show a secret, or more of a phone than the app"
+                );
+            }
+            std::fs::write(file, png).with_context(|| format!("cannot write {}", file.display()))?;
         }
         let first = bugs.first();
         let alike = bugs.iter().filter(|bug| first.is_some_and(|first| first.signature == bug.signature));

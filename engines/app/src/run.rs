@@ -1,11 +1,9 @@
 //! Runs a slot's units, and keeps its device warm between them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
-use drover_android::jvm::{self, JvmDevice};
-use drover_android::phone::Phone;
-use drover_common::engine::{Lease, Runner, Stop};
+use drover_common::engine::{Lease, Runner};
 use drover_common::fault::Fault;
 use drover_common::outcome::Report;
 use drover_common::target::Target;
@@ -13,62 +11,54 @@ use drover_common::unit::Work;
 use drover_common::wire::Payload;
 
 use crate::bug::Recording;
+use crate::devices::{Bench, Confirmation, Place, blame};
 use crate::knowledge::Knowledge;
 use crate::session::Session;
 use crate::task::{Explored, Settings, Subject, Task};
-use crate::{explore, triage};
+use crate::{explore, outside, triage};
 
 pub(crate) struct AppRunner {
-    work_dir: PathBuf,
-    warm: Option<Warm>,
-}
-
-struct Warm {
-    subject: Subject,
-    phone: Box<dyn Phone>,
-    knowledge: Knowledge,
+    bench: Bench,
+    /// Of the last subject, and the device that numbered its methods.
+    known: Option<(Subject, String, Knowledge)>,
 }
 
 impl AppRunner {
     pub(crate) fn new(work_dir: &Path) -> Self {
-        Self { work_dir: work_dir.to_owned(), warm: None }
+        Self { bench: Bench::new(work_dir), known: None }
     }
 
-    fn session<'a>(
-        &'a mut self,
+    /// `work` is called again if the device is lost meanwhile.
+    fn in_session<T>(
+        &mut self,
         subject: &Subject,
-        lease: &Lease<'a>,
-    ) -> Result<(Session<'a>, &'a Knowledge)> {
-        let warm = match self.warm.take().filter(|warm| warm.subject == *subject) {
-            Some(warm) => warm,
-            None => {
-                let phone = Box::new(JvmDevice::new(
-                    &subject.app,
-                    subject.sdk,
-                    lease.blobs,
-                    &self.work_dir,
-                    lease.stop,
-                )?);
-                Warm { subject: subject.clone(), knowledge: Knowledge::new(&phone.methods()?), phone }
-            }
-        };
-        let Warm { phone, knowledge, .. } = self.warm.insert(warm);
-        Ok((Session::new(phone.as_mut(), &subject.files, lease.blobs, lease.stop)?, knowledge))
-    }
-}
-
-impl Runner for AppRunner {
-    fn prove(&mut self, _: &Target) -> Result<()> {
-        jvm::check(&self.work_dir, &Stop::default())
+        settings: &Settings,
+        lease: &Lease,
+        mut work: impl FnMut(&mut Session, &Knowledge) -> Result<T>,
+    ) -> Result<T> {
+        let (place, device) = (Place::of(&lease.targets[0].location)?, &settings.device);
+        self.bench.with_phone(place, &settings.choice, subject, lease.blobs, lease.stop, |phone| {
+            let knowledge = match self.known.take().filter(|(of, on, _)| of == subject && on == device) {
+                Some((.., knowledge)) => knowledge,
+                None => Knowledge::new(&phone.methods()?),
+            };
+            let (.., knowledge) = self.known.insert((subject.clone(), device.clone(), knowledge));
+            work(&mut Session::new(phone, &subject.files, lease.blobs, lease.stop)?, knowledge)
+        })
     }
 
-    fn run(&mut self, work: &Work, lease: &Lease) -> Result<Report> {
+    fn carry_out(&mut self, work: &Work, lease: &Lease) -> Result<Report> {
         let settings: Settings = lease.campaign.settings.read()?;
+        if let Some(outsider) = &settings.outsider {
+            return outside::run(&self.bench, work, outsider, &settings, lease);
+        } else if work.stage == Confirmation::STAGE {
+            return work.task.read::<Confirmation>()?.run(&mut self.bench, &settings.choice, lease);
+        }
         match work.task.read()? {
             Task::Explore(stretch) => {
-                let session = self.session(&settings.subjects[stretch.subject], lease);
-                let report = session.and_then(|(mut session, knowledge)| {
-                    explore::run(&mut session, knowledge, &stretch, &settings, lease)
+                let subject = &settings.subjects[stretch.subject];
+                let report = self.in_session(subject, &settings, lease, |session, knowledge| {
+                    explore::run(session, knowledge, &stretch, &settings, lease)
                 });
                 // One app that cannot run must not end the campaign of the others.
                 report.or_else(|error| match error.downcast()? {
@@ -81,10 +71,21 @@ impl Runner for AppRunner {
             }
             Task::Triage { failure, .. } => {
                 let recording: Recording = failure.replay.read()?;
-                let (mut session, _) = self.session(&recording.subject, lease)?;
-                let analysis = triage::analyse(&mut session, &failure, &recording, lease)?;
+                let analysis = self.in_session(&recording.subject, &settings, lease, |session, _| {
+                    triage::analyse(session, &failure, &recording, lease)
+                })?;
                 Ok(Report { detail: Payload::of(&analysis), ..Report::default() })
             }
         }
+    }
+}
+
+impl Runner for AppRunner {
+    fn prove(&mut self, target: &Target) -> Result<()> {
+        self.bench.prove(target)
+    }
+
+    fn run(&mut self, work: &Work, lease: &Lease) -> Result<Report> {
+        self.carry_out(work, lease).map_err(|error| blame(error, &work.targets[0]))
     }
 }

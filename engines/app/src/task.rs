@@ -8,13 +8,18 @@ use drover_common::finding::OccurrenceId;
 use drover_common::outcome::Failure;
 use serde::{Deserialize, Serialize};
 
+use crate::devices::Choice;
 use crate::explore::Reach;
+use crate::outside::Outsider;
 use crate::strategy::StrategyName;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub subjects: Vec<Subject>,
     pub device: String,
+    pub choice: Choice,
+    /// A tool that explores in our place.
+    pub outsider: Option<Outsider>,
     pub strategy: StrategyName,
     /// For each instance.
     pub events: Option<u64>,

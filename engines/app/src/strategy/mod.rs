@@ -45,7 +45,7 @@ pub(crate) enum Death {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum StrategyName {
+pub(crate) enum StrategyName {
     /// Learns a model of the app's screens, and goes where most is left to try
     #[default]
     Guided,
