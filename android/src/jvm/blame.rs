@@ -156,10 +156,11 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
         }
         _ => {}
     }
-    if exception.starts_with("java.security.")
-        || trace.causes.iter().any(|cause| cause.message.contains("AndroidKeyStore"))
-    {
-        return excused("class library", "Android's key store and ciphers are missing");
+    if exception.starts_with("java.security.") {
+        return excused("class library", "the JDK's ciphers differ from Android's");
+    }
+    if trace.frames().any(|frame| frame.class == "drover.ui.Tree") {
+        return excused("stand-in", "it came of reading the screen");
     }
     let thrower = frames.iter().find(|frame| {
         frame.in_apk || !starts_with_any(&frame.class, &["java.", "jdk.", "sun.", "com.google.common."])

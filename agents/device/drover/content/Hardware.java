@@ -24,6 +24,7 @@ public final class Hardware {
         Settings.Secure.putString(null, Settings.Secure.ANDROID_ID, "0123456789abcdef");
         installCameras();
         Radios.install();
+        Keys.install();
     }
 
     @SuppressWarnings("deprecation") // Apps still use it.

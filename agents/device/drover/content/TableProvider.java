@@ -39,6 +39,8 @@ public final class TableProvider extends ContentProvider {
         // A single row may have been granted by a picker.
         if (table.equals("contacts") && !uri.getPath().matches(".*/\\d+.*")) permissions.enforce("READ_CONTACTS", "WRITE_CONTACTS", "opening provider " + uri);
         if (table.equals("messages")) permissions.enforce("READ_SMS", "WRITE_SMS", "opening provider " + uri);
+        if (table.startsWith("call_log")) permissions.enforce("READ_CALL_LOG", "WRITE_CALL_LOG", "opening provider " + uri);
+        if (table.contains("calendar")) permissions.enforce("READ_CALENDAR", "WRITE_CALENDAR", "opening provider " + uri);
         Faked.note("system provider", uri.getAuthority());
         return table;
     }

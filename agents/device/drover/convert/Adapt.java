@@ -68,6 +68,7 @@ public final class Adapt {
             InlinedConstructors.split(instruction);
             if (instruction instanceof MethodInsnNode call && call.getOpcode() != INVOKEINTERFACE && call.getOpcode() != INVOKEVIRTUAL) {
                 ClassNode owner = classes.outline(call.owner);
+                if (call.name.equals("<init>")) call.owner = classes.constructorOf(call.owner, call.desc);
                 call.itf = owner != null && (owner.access & ACC_INTERFACE) != 0;
             }
         }

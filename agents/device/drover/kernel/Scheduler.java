@@ -64,7 +64,7 @@ public final class Scheduler {
     }
 
     public static boolean isMainIdle() {
-        return isMainIdle;
+        return isMainIdle || main == null;
     }
 
     /** The calling thread's strand, or null for the JVM's own threads. */

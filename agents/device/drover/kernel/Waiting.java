@@ -1,6 +1,7 @@
 package drover.kernel;
 
 import drover.kernel.Hook.*;
+import java.lang.ref.*;
 import java.util.concurrent.TimeUnit;
 
 /** Every way in which Java starts, parks and wakes a thread, led through the {@link Scheduler}. */
@@ -140,6 +141,19 @@ public final class Waiting {
     @Redirects("java.lang.Object.notifyAll")
     public static void notifyEvery(Object monitor) {
         if (!Thread.holdsLock(monitor) || !Scheduler.signal(monitor, true)) monitor.notifyAll();
+    }
+
+    /** When the collector runs is chance, so nothing ever arrives. */
+    @Redirects("java.lang.ref.ReferenceQueue.remove")
+    public static Reference<?> remove(ReferenceQueue<?> queue, long millis) throws InterruptedException {
+        if (Scheduler.current() == null) return queue.remove(millis);
+        sleep(millis == 0 ? Long.MAX_VALUE : millis);
+        return null;
+    }
+
+    @Redirects("java.lang.ref.ReferenceQueue.remove")
+    public static Reference<?> remove(ReferenceQueue<?> queue) throws InterruptedException {
+        return remove(queue, 0);
     }
 
     private static long nanos(long millis) {

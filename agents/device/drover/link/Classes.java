@@ -86,6 +86,11 @@ public final class Classes {
         return found;
     }
 
+    /** ART, unlike the JVM, takes a superclass's constructor if the class has none that fits. */
+    public String constructorOf(String owner, String descriptor) {
+        return Objects.requireNonNullElse(declarer(owner, "<init>", descriptor), owner);
+    }
+
     boolean isThread(String name) {
         ClassNode node = name == null ? null : outline(name);
         return node != null && (name.equals("java/lang/Thread") || isThread(node.superName));

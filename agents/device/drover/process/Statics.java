@@ -8,7 +8,7 @@ import org.robolectric.shadows.ShadowSystemServiceRegistry;
 /** The framework outlives the app's process here, so what it keeps in static fields is started afresh. */
 @Restarts({
     "android.app.ActivityThread", "android.app.ApplicationPackageManager", "android.app.ContextImpl",
-    "android.app.QueuedWork", "android.app.ResourcesManager", "android.app.SharedPreferencesImpl",
+    "android.app.LoadedApk", "android.app.QueuedWork", "android.app.ResourcesManager", "android.app.SharedPreferencesImpl",
     "android.content.AsyncQueryHandler", 
     "android.hardware.display.DisplayManagerGlobal", "android.net.ConnectivityThread$Singleton", "android.os.AsyncTask",
     "android.os.Handler", "android.os.Looper", "android.provider.FontsContract",

@@ -24,6 +24,8 @@ public final class Binders {
     private record Route(int server, Method method, int[] positions) {}
 
     private static final Set<String> ROBOLECTRICS = Set.of("bluetooth", "bluetooth_manager", "media_router", "launcherapps");
+    /** Services that a phone need not have. */
+    private static final Set<String> ABSENT = Set.of("autofill", "content_capture", "textclassification");
     private static final Map<Method, Optional<Route>> ROUTES = new ConcurrentHashMap<>();
     private static final Map<String, IInterface> PROXIES = new ConcurrentHashMap<>();
     private static final IBinder ANY = new Binder() {
@@ -46,6 +48,7 @@ public final class Binders {
         "android.os.ServiceManager.waitForService", "android.os.ServiceManager.waitForDeclaredService"
     })
     public static IBinder service(String name) {
+        if (ABSENT.contains(name)) return null;
         return ROBOLECTRICS.contains(name) ? Reflect.call(ShadowServiceManager.class, "getService", name) : ANY;
     }
 

@@ -4,6 +4,7 @@ import static android.content.pm.PackageManager.*;
 
 import android.app.Activity;
 import android.content.Intent;
+import drover.kernel.Hook.Before;
 import drover.process.Art;
 import drover.system.Binders.Serves;
 import drover.system.OtherApps.*;
@@ -39,6 +40,20 @@ public final class Permissions {
     public void enforce(String read, String write, String what) {
         if (isGranted("android.permission." + read) || isGranted("android.permission." + write)) return;
         throw Art.asOnPhone(new SecurityException("Permission Denial: " + what + " requires android.permission." + read));
+    }
+
+    @Before({
+        "android.location.LocationManager.requestLocationUpdates", "android.location.LocationManager.requestSingleUpdate",
+        "android.location.LocationManager.getLastKnownLocation"
+    })
+    public static void guardLocation() {
+        Phone.current().permissions.enforce("ACCESS_FINE_LOCATION", "ACCESS_COARSE_LOCATION", "the location provider");
+    }
+
+    @Before("android.hardware.Camera.open")
+    public static void guardCamera() {
+        if (Phone.current().permissions.isGranted("android.permission.CAMERA")) return;
+        throw Art.asOnPhone(new RuntimeException("Fail to connect to camera service"));
     }
 
     public int checkPermission(String permission) {

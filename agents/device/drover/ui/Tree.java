@@ -88,10 +88,15 @@ public final class Tree {
             abilities |= (takesTaps ? TAP : 0) | (view.isLongClickable() ? LONG_PRESS : 0);
         }
         if (!(view instanceof ViewGroup)) return abilities;
-        if (view.canScrollVertically(1)) return abilities | SCROLL | ONWARD;
-        if (view.canScrollHorizontally(1)) return abilities | SCROLL | SIDEWAYS | ONWARD;
-        if (view.canScrollVertically(-1)) return abilities | SCROLL;
-        return abilities | (view.canScrollHorizontally(-1) ? SCROLL | SIDEWAYS : 0);
+        try {
+            if (view.canScrollVertically(1)) return abilities | SCROLL | ONWARD;
+            if (view.canScrollHorizontally(1)) return abilities | SCROLL | SIDEWAYS | ONWARD;
+            if (view.canScrollVertically(-1)) return abilities | SCROLL;
+            return abilities | (view.canScrollHorizontally(-1) ? SCROLL | SIDEWAYS : 0);
+        } catch (RuntimeException isNotSetUp) {
+            // Nobody would have asked on a phone.
+            return abilities;
+        }
     }
 
     /** A canvas, a map or a game board: a leaf that the app listens to, without calling it clickable. */
