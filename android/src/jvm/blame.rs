@@ -25,6 +25,8 @@ struct Faked {
     is_recent: bool,
 }
 
+const STAND_IN: [&str; 2] = ["org.robolectric.", "drover."];
+
 /// Packages of which a phone has classes that we may lack.
 const PLATFORM: [&str; 9] = [
     "java.",
@@ -89,7 +91,7 @@ impl Death {
             return End::Discard { cause, detail: format!("{why}\n{trace}") };
         }
         for cause in &mut trace.causes {
-            cause.frames.retain(|frame| !is_stand_in(frame) && !frame.class.starts_with("drover."));
+            cause.frames.retain(|frame| frame.in_apk || !starts_with_any(&frame.class, &STAND_IN));
         }
         if is_hang {
             trace.causes[0].exception = "ANR".to_owned();
@@ -102,7 +104,7 @@ impl Death {
 fn is_stand_in(frame: &Frame) -> bool {
     // These two only pass on what Android's class library would throw.
     let is_library = frame.class.starts_with("drover.kernel.") || frame.class == "drover.process.Library";
-    !frame.in_apk && !is_library && starts_with_any(&frame.class, &["org.robolectric.", "drover."])
+    !frame.in_apk && !is_library && starts_with_any(&frame.class, &STAND_IN)
 }
 
 fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
@@ -134,6 +136,9 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
         "NoSuchMethodError" | "NoSuchFieldError" if message.split([' ', '\'']).any(is_android_member) => {
             return None;
         }
+        "NoSuchMethodError" if !message.split([' ', '\'']).any(is_library_member) => {
+            return excused("conversion", "a method was too large or too odd to convert");
+        }
         "NoSuchMethodException" if !starts_with_any(message, &PLATFORM) => return None,
         "NoSuchMethodError"
         | "NoSuchFieldError"
@@ -158,6 +163,9 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
     }
     if exception.starts_with("java.security.") {
         return excused("class library", "the JDK's ciphers differ from Android's");
+    }
+    if message.split([' ', '"']).any(|word| starts_with_any(word, &["sun.", "jdk.", "com.sun."])) {
+        return excused("class library", "the app met one of the JDK's own classes");
     }
     if trace.frames().any(|frame| frame.class == "drover.ui.Tree") {
         return excused("stand-in", "it came of reading the screen");
@@ -197,6 +205,10 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
         };
         excused(cause, &format!("it followed a made-up answer of {what}"))
     })
+}
+
+fn is_library_member(word: &str) -> bool {
+    starts_with_any(word, &PLATFORM) && (word.contains('(') || word.ends_with(':'))
 }
 
 fn is_android_member(word: &str) -> bool {

@@ -136,7 +136,7 @@ impl JvmDevice {
                 };
                 match &reply.survivor {
                     Some(thread) => {
-                        tracing::debug!("replacing the JVM, because this thread goes on: {thread}")
+                        tracing::debug!("replacing the JVM, because this thread goes on: {thread}");
                     }
                     None => self.jvm = Some((agent, budget)),
                 }

@@ -42,10 +42,10 @@ fn a_crash_becomes_one_finding_with_a_minimal_script_that_repeats_it() {
 #[test]
 fn a_real_app_is_driven_through_its_screens() {
     let site = site!();
-    let script = "launch\ntap text=App\ntap text=\"Alert Dialogs\"\ntap text=\"List dialog\"\nrotate\ntap text=\"Command two\"";
+    let script = "launch\ntap text=App\ntap text=\"Alert Dialogs\"\ntap text=\"List dialog\"\nrotate\ntap text=\"Command two\"\n\
+                  tap text=\"You selected: 1 , Command two\"";
     let ended = replay(&site, "api-demos.apk", script, "").exits(0).json();
     assert_eq!(ended["activity"], "io.appium.android.apis.app.AlertDialogSamples");
-    assert!(crate::texts(&ended).contains(&"You selected: 1 , Command two"), "{ended}");
 }
 
 #[test]

@@ -70,6 +70,9 @@ public final class Adapt {
                 ClassNode owner = classes.outline(call.owner);
                 if (call.name.equals("<init>")) call.owner = classes.constructorOf(call.owner, call.desc);
                 call.itf = owner != null && (owner.access & ACC_INTERFACE) != 0;
+                // The JVM allows `Face.super.method()` only in a class that names the interface itself.
+                boolean isSuperCall = call.itf && call.getOpcode() == INVOKESPECIAL && !call.owner.equals(node.name);
+                if (isSuperCall && !node.interfaces.contains(call.owner)) node.interfaces.add(call.owner);
             }
         }
         String name = node.name.replace('/', '.') + "." + method.name;

@@ -14,11 +14,18 @@ final class Restartable {
 
     private final Classes classes;
     private final Set<String> app;
+    /** The JVM keeps the annotations that it has read, so the enum constants in them have to stay. */
+    private final Set<String> inAnnotations = new HashSet<>();
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
 
     Restartable(Classes classes, Set<String> app) {
         this.classes = classes;
         this.app = app;
+        for (String name : app) {
+            ClassNode node = classes.outline(name);
+            if ((node.access & ACC_ANNOTATION) == 0) continue;
+            node.methods.forEach(element -> inAnnotations.add(element.desc.replaceAll("^\\(\\)\\[*L|;$", "")));
+        }
         for (String name : app) {
             if (hasState(name) && numbers.size() < AppStatics.MAX_CLASSES) numbers.put(name, numbers.size());
         }
@@ -31,9 +38,8 @@ final class Restartable {
     private boolean hasState(String name) {
         if (!app.contains(name)) return false;
         ClassNode node = classes.outline(name);
-        // Annotations keep enum constants, so those stay if they can.
-        if (node.superName.equals("java/lang/Enum") && node.fields.stream().allMatch(field -> isFixed(node, field))) {
-            return false;
+        if (node.superName.equals("java/lang/Enum")) {
+            return !inAnnotations.contains(name) && !node.fields.stream().allMatch(field -> isFixed(node, field));
         }
         return node.methods.stream().anyMatch(method -> method.name.equals("<clinit>"))
             || node.fields.stream().anyMatch(field -> (field.access & (ACC_STATIC | ACC_FINAL)) == ACC_STATIC)

@@ -41,7 +41,18 @@ public final class Surroundings {
     @Replaces("java.net.InetAddress.getAddressesFromNameService")
     public static InetAddress[] resolve(String host) throws UnknownHostException {
         if (host.equals("localhost")) return new InetAddress[] {InetAddress.getLoopbackAddress()};
-        throw new UnknownHostException("Unable to resolve host \"" + host + "\": No address associated with hostname");
+        throw unknown(host);
+    }
+
+    /** The sandbox refuses even the socket, where a phone fails only here. */
+    @Replaces("java.net.Socket.connect")
+    public static void connect(SocketAddress to) throws java.io.IOException {
+        if (to instanceof InetSocketAddress address && address.isUnresolved()) throw unknown(address.getHostString());
+        throw new ConnectException("failed to connect to " + to + ": ENETUNREACH (Network is unreachable)");
+    }
+
+    private static UnknownHostException unknown(String host) {
+        return new UnknownHostException("Unable to resolve host \"" + host + "\": No address associated with hostname");
     }
 
     @Replaces("java.util.Random.seedUniquifier")

@@ -27,7 +27,7 @@ public final class Link {
     /** The JDK's classes that read a clock, wait, or meet the host. */
     private static final String JDK = """
         java/io/UnixFileSystem java/io/PipedInputStream java/io/PipedOutputStream java/lang/Thread
-        java/net/InetAddress java/time/Clock java/time/Clock$SystemClock java/text/SimpleDateFormat java/util/Date
+        java/net/InetAddress java/net/Socket java/time/Clock java/time/Clock$SystemClock java/text/SimpleDateFormat java/util/Date
         java/util/GregorianCalendar java/util/Random java/util/Timer java/util/TimerThread
         java/util/ArrayList java/lang/reflect/Field
         java/util/concurrent/CompletableFuture java/util/concurrent/CompletableFuture$Signaller

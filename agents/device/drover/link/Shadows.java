@@ -22,7 +22,7 @@ final class Shadows {
         "android/(widget|preference|app/job|view/accessibility|view/inputmethod|view/autofill|window|text/method)/.*",
         "android/view/(?!(MotionEvent|KeyCharacterMap|KeyEvent|InputDevice|InputEvent|VelocityTracker|Surface"
             + "|SurfaceControl|RenderNode.*|.*Canvas|PointerIcon)$).*",
-        "android/app/(Activity.*|Al.*|Application.*|ContextImpl|.*Dialog|Instrumentation|.*Service|LoadedApk|Notification"
+        "android/app/(Activity.*|Al.*|Application.*|ContextImpl|.*Dialog|Instrumentation|JobSchedulerImpl|.*Service|LoadedApk|Notification"
             + "|PendingIntent|QueuedWork|ResourcesManager|SharedPreferences.*|TabActivity|SystemServiceRegistry)",
         "android/content/(Async.*|Broadcast.*|Content.*|Context.*|Intent|res/Resources(Impl)?|pm/PackageManager)",
         "android/os/(AsyncTask|CountDownTimer|Environment|Looper|Message.*|Messenger|ResultReceiver|SystemClock|Trace"

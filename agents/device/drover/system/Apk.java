@@ -39,4 +39,10 @@ public final class Apk {
     public String name() {
         return manifest.packageName;
     }
+
+    /** Some styles need the app's resources, and a label in the manifest is read before there is an app. */
+    @Hook.Before("android.content.res.StringBlock.applyStyles")
+    public static int[] styles(int[] styles) {
+        return android.app.ActivityThread.currentApplication() == null ? new int[0] : styles;
+    }
 }
