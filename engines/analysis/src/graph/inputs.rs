@@ -1,0 +1,200 @@
+//! Ties widgets to their listeners.
+
+use itertools::Itertools;
+
+use super::build::{Builder, Source};
+use super::cases::{self, Assumption, Variant};
+use super::{Input, Link, Node, NodeId, Widget};
+use crate::flow::{STRING, Value};
+use crate::listeners::{Family, Gesture, Listener, XML_CLICK};
+use crate::package::{Declared, Key, LIST};
+use crate::program::{Call, ClassId, MethodId, Origin, Site};
+
+/// The widgets that a listener is set on.
+#[derive(Clone)]
+pub(super) struct Keys {
+    known: Vec<Key>,
+    /// Whether there may be others.
+    is_open: bool,
+}
+
+impl Keys {
+    pub(super) const UNKNOWN: Self = Self { known: Vec::new(), is_open: true };
+
+    fn of(known: Vec<Key>) -> Self {
+        Self { is_open: known.is_empty(), known }
+    }
+}
+
+impl Builder<'_> {
+    /// Links what a method hands to Android or a library: listeners, runnables, menu items.
+    pub(super) fn link_listeners(&mut self, method: MethodId) {
+        let (flow, program) = (self.flow, &self.flow.program);
+        for (site, instruction) in flow.instructions(method) {
+            let Some(call) = program.call(method, instruction) else { continue };
+            if program.resolve(call.class, call.id).is_some_and(|callee| flow.has_body(callee)) {
+                continue;
+            }
+            if let Some((keys, titles)) = flow.added_item(site, &call) {
+                let labels = titles.iter().map(|title| title.to_string()).collect_vec();
+                keys.into_iter().for_each(|key| self.add_widget(site, key, Family::Menu, labels.clone()));
+            }
+            for (register, descriptor) in call.arguments() {
+                let Some(kind) =
+                    program.class_described(descriptor).filter(|kind| self.is_listened_with(*kind))
+                else {
+                    continue;
+                };
+                for (class, variant) in self.classes_of(&flow.values(site, register).known) {
+                    let entries = self.entries(class).into_iter().filter(|entry| self.declares(kind, *entry));
+                    entries
+                        .collect_vec()
+                        .into_iter()
+                        .for_each(|entry| self.hand_over(site, &call, entry, variant));
+                }
+            }
+        }
+    }
+
+    fn is_listened_with(&self, kind: ClassId) -> bool {
+        let class = &self.flow.program.classes[kind];
+        let is_callback =
+            ["Listener", "Callback", "Callbacks", "Watcher", "Observer", "Runnable", "Callable"]
+                .iter()
+                .any(|ending| class.name.ends_with(ending));
+        is_callback && class.origin != Origin::Own
+    }
+
+    /// Whether a method is what one gets to call through an object of this type.
+    fn declares(&self, kind: ClassId, method: MethodId) -> bool {
+        let program = &self.flow.program;
+        let (class, signature) = (&program.classes[kind], program.signature(method));
+        match Listener::of(signature) {
+            _ if class.origin == Origin::Library => class
+                .ancestors
+                .iter()
+                .any(|class| program.declared(*class, program.methods[method].signature).is_some()),
+            Some(listener) => !listener.interface.is_empty() && class.name.ends_with(listener.interface),
+            None if class.name.starts_with("java.") => matches!(&*signature.name, "run" | "call"),
+            // Which of an activity's many callbacks belong to this type cannot be told.
+            None => program.class_of(method).ancestors.len() <= 3,
+        }
+    }
+
+    fn hand_over(&mut self, site: Site, call: &Call, method: MethodId, variant: Variant) {
+        let Some(listener) = Listener::of(self.flow.program.signature(method)) else {
+            let node = self.variant(method, variant);
+            return self.link(self.source(site), Link::Posts, node);
+        };
+        self.registered.insert((method, variant));
+        let keys = if call.name().ends_with("Button") || call.name() == "setAction" {
+            let labels = self.flow.labels(site, call);
+            for label in &labels {
+                self.add_widget(site, Key::Label(label.clone()), Family::Dialog, vec![label.to_string()]);
+            }
+            Keys::of(labels.into_iter().map(Key::Label).collect())
+        } else if listener.family == Family::Menu && !call.class_name.ends_with("MenuItem") {
+            Keys::UNKNOWN
+        } else {
+            let values = call.receiver().map(|receiver| self.flow.values(site, receiver)).unwrap_or_default();
+            let known = values.widgets().collect_vec();
+            let is_made_in_code =
+                values.known.iter().any(|value| matches!(value, Value::New(..) | Value::This(_)));
+            Keys { is_open: values.is_open || is_made_in_code || known.is_empty(), known }
+        };
+        self.listen(self.source(site), method, variant, listener, keys);
+    }
+
+    fn add_widget(&mut self, site: Site, key: Key, family: Family, labels: Vec<String>) {
+        let class = if family == Family::Menu { "item" } else { "Button" }.to_owned();
+        let declared =
+            Declared { key: Some(key), family, class, labels, on_click: None, opens: vec![], within: vec![] };
+        self.widgets.push(Widget { declared, holder: self.whole(site.method) });
+    }
+
+    /// Adds an input for each widget, with the case of the callback that runs for it.
+    pub(super) fn listen(
+        &mut self,
+        source: Source,
+        method: MethodId,
+        variant: Variant,
+        listener: &'static Listener,
+        mut keys: Keys,
+    ) {
+        let signature = self.flow.program.signature(method);
+        let selector = listener
+            .selector(signature)
+            .or_else(|| signature.parameters().next().filter(|_| listener.name.is_empty()));
+        let case = |builder: &mut Self, value: Option<Value>| {
+            let parameter = selector.zip(value).map(|((slot, _), value)| (slot as u16 + 1, value));
+            builder.case(method, Assumption { parameter, variant })
+        };
+        let mut inputs = Vec::new();
+        if keys.is_open {
+            let other = case(self, selector.map(|(_, descriptor)| cases::other(descriptor)));
+            keys.known.extend(other.tested);
+            inputs.push((Some(Key::Id(LIST)).filter(|_| listener.name == "onListItemClick"), other.node));
+        }
+        for key in keys.known.into_iter().unique() {
+            let value = match (&key, selector) {
+                (Key::Preference(name), Some((_, STRING))) => Some(Value::Text(name.clone())),
+                (Key::Label(_), _) => None,
+                _ => Some(Value::Widget(key.clone())),
+            };
+            inputs.push((Some(key), case(self, value).node));
+        }
+        let takes_item = selector.is_some_and(|(_, descriptor)| descriptor.ends_with("/MenuItem;"));
+        let family = if takes_item { Family::Menu } else { listener.family };
+        for (key, code) in inputs {
+            let input = self.inputs.get(&(code, key.clone())).copied().unwrap_or_else(|| {
+                let callback = Some((method, listener));
+                let input = self.add(Node::Input(Input {
+                    key: key.clone(),
+                    gesture: listener.gesture,
+                    family,
+                    callback,
+                }));
+                self.link(Source(input, None), Link::Handles, code);
+                self.inputs.insert((code, key), input);
+                input
+            });
+            self.link(source, Link::Listens, input);
+        }
+    }
+
+    /// Links what a widget does by its XML alone.
+    pub(super) fn link_widget(&mut self, holder: NodeId, widget: &Declared) {
+        let (flow, source) = (self.flow, Source(holder, None));
+        self.widgets.push(Widget { declared: widget.clone(), holder });
+        if let Some(name) = &widget.on_click {
+            let activities =
+                flow.package.components.iter().filter_map(|it| flow.program.class_named(&it.name));
+            let methods = activities.flat_map(|class| flow.program.virtual_methods(class)).filter(|method| {
+                let signature = flow.program.signature(*method);
+                *signature.name == **name && signature.parameters().count() == 1 && flow.has_body(*method)
+            });
+            for method in methods.unique() {
+                self.listen(source, method, None, &XML_CLICK, Keys::of(widget.key.iter().cloned().collect()));
+            }
+        }
+        let destinations = match widget.key {
+            Some(Key::Id(id)) if widget.family == Family::Menu => self.destinations(id.into()),
+            _ => Vec::new(),
+        };
+        let is_group = widget.class.ends_with("Category") || widget.class.ends_with("PreferenceScreen");
+        let is_preference = matches!(widget.key, Some(Key::Preference(_))) && !is_group;
+        if is_preference || !widget.opens.is_empty() || !destinations.is_empty() {
+            let input = Input {
+                key: widget.key.clone(),
+                gesture: Gesture::Tap,
+                family: widget.family,
+                callback: None,
+            };
+            let input = self.add(Node::Input(input));
+            self.link(source, Link::Listens, input);
+            for name in widget.opens.iter().map(String::as_str).chain(destinations) {
+                self.link_name(Source(input, None), name);
+            }
+        }
+    }
+}
