@@ -119,7 +119,6 @@ impl Device {
     pub fn script(&self, script: &str, arguments: &[&str], stop: &Stop) -> Result<String> {
         let finished = self.run(&[&["sh", "-c", script, "sh"], arguments].concat(), self.patience, stop)?;
         if !finished.succeeded() {
-            // The arguments may be secret.
             let command = script.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
             let said = finished.stdout + &finished.stderr;
             bail!(self.broken(format!("`{command} …` ended with {}: {}", finished.ending, said.trim())));

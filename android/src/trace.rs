@@ -7,22 +7,30 @@ use serde::{Deserialize, Serialize};
 use crate::logcat::{self, Crash};
 
 /// Packages that apps bundle but did not write.
-pub(crate) const LIBRARIES: [&str; 17] = [
+pub(crate) const LIBRARIES: [&str; 25] = [
     "android.",
     "androidx.",
+    "butterknife.",
     "com.actionbarsherlock.",
     "com.bumptech.",
+    "com.fasterxml.",
     "com.google.android.",
     "com.google.common.",
     "com.google.firebase.",
     "com.google.gson.",
+    "com.google.protobuf.",
     "com.squareup.",
     "dagger.",
+    "de.greenrobot.",
     "io.reactivex.",
     "j$.",
     "kotlin",
     "okhttp3.",
     "okio.",
+    "org.acra.",
+    "org.apache.",
+    "org.greenrobot.",
+    "org.slf4j.",
     "retrofit2.",
     "rx.",
 ];

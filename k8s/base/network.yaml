@@ -10,7 +10,7 @@ spec:
     - from:
         - namespaceSelector:
             matchExpressions:
-              - {key: kubernetes.io/metadata.name, operator: In, values: [drover, drover-devices]}
+              - {key: kubernetes.io/metadata.name, operator: In, values: [drover, drover-devices, drover-emulators]}
           podSelector:
             matchLabels: {drover/uses-nats: "true"}
       ports: [{port: 4222}]

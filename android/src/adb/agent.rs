@@ -11,7 +11,7 @@ use drover_common::process;
 use serde_json::{Value, json};
 
 use super::controls::{Controls, Key, LONG_PRESS_MILLIS, SWIPE_MILLIS};
-use super::custody::FOLDER;
+use super::custody::{Custody, FOLDER};
 use super::dump::Dump;
 use super::{DeviceProcess, poll};
 use crate::Device;
@@ -28,6 +28,10 @@ const REACTION_MILLIS: u32 = 300;
 const MAX_SETTLING: Duration = Duration::from_secs(2);
 const MAX_DEPTH: u32 = 200;
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
+
+const OWN_FOLDER: &str = "/data/local/tmp/u2";
+/// Under these, its debug lines would put what is typed in the device's log.
+const TELLING_TAGS: [&str; 3] = ["UIAutomatorStub", "UiObject", "UiObject2"];
 
 /// Which fields of a selector count.
 const BY_FOCUS: u32 = 0x02_0000;
@@ -53,7 +57,10 @@ pub(super) struct Agent {
 }
 
 impl Agent {
-    pub(super) fn start(device: &Device, jar: &[u8], package: &str, stop: &Stop) -> Result<Self> {
+    pub(super) fn start(custody: &mut Custody, jar: &[u8], stop: &Stop) -> Result<Self> {
+        custody.claim(OWN_FOLDER, stop)?;
+        TELLING_TAGS.iter().try_for_each(|tag| custody.set_property(&format!("log.tag.{tag}"), "I", stop))?;
+        let Custody { device, package, .. } = &*custody;
         let path = format!("{FOLDER}/u2.jar");
         device.push(&path, jar, stop)?;
         // Below the ports that Linux hands out, and away from the 9008 that other clients connect to.
@@ -62,7 +69,7 @@ impl Agent {
         let (class_path, number) = (format!("CLASSPATH={path}"), port.to_string());
         let process =
             device.spawn(&["env", &class_path, "app_process", "/", "com.wetest.uia2.Main", "-p", &number]);
-        let agent = Self { device: device.clone(), package: package.to_owned(), port, process };
+        let agent = Self { device: device.clone(), package: package.clone(), port, process };
         let is_up =
             || agent.post(&json!({ "jsonrpc": "2.0", "id": 1, "method": "ping", "params": [] })).is_ok();
         if poll(START_TIME, stop, || {

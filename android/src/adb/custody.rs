@@ -204,6 +204,12 @@ impl Custody {
         self.device.output(&["settings", "put", table, name, value], stop).map(drop)
     }
 
+    pub(super) fn set_property(&mut self, name: &str, value: &str, stop: &Stop) -> Result<()> {
+        let old = self.device.output(&["getprop", name], stop)?;
+        self.note("setting", &shell_words(["setprop", name, old.trim()]), stop)?;
+        self.device.output(&["setprop", name, value], stop).map(drop)
+    }
+
     /// Removes a file or folder at the end, unless it is there already. Returns whether it will.
     pub fn claim(&mut self, path: &str, stop: &Stop) -> Result<bool> {
         let is_new = self.device.script(r#"[ -e "$1" ] || echo new"#, &[path], stop)?.contains("new");

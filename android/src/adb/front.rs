@@ -8,10 +8,13 @@ use drover_common::engine::Stop;
 use super::custody::Custody;
 use super::dump::{Dump, Window};
 use super::permissions;
-use crate::ui::{Ability, Bounds, Screen, Widget};
+use crate::ui::{Ability, Bounds, Point, Screen, Widget};
 
 /// From this API level on, `dumpsys window` gives the focus for each display.
 const DISPLAYS_SDK: u32 = 29;
+
+/// The package of the system's own dialogs.
+const SYSTEM: &str = "android";
 
 #[derive(Debug, Default)]
 pub(super) struct Front {
@@ -62,6 +65,24 @@ impl Front {
         ["StatusBar", "NotificationShade"].contains(&self.window.as_str())
     }
 
+    /// The button that closes what Android shows before an old app, or on an emulator of ours about a slow one.
+    pub(super) fn way_past(&self, dump: &Dump, custody: &Custody) -> Option<Point> {
+        let is_warning =
+            ["Deprecated", "Unsupported", "PageSize"].iter().any(|start| self.window.starts_with(start));
+        let (package, id) = if is_warning && self.package == custody.package {
+            (SYSTEM, "button1")
+        } else if self.activity.ends_with(".ReviewPermissionsActivity") && custody.withheld.is_empty() {
+            (&*self.package, "continue_button")
+        } else if custody.care.is_disposable && !self.window.contains(&custody.package) {
+            (SYSTEM, "aerr_wait")
+        } else {
+            return None;
+        };
+        let mut widgets =
+            dump.windows.iter().filter(|window| window.package == package).flat_map(|window| &window.widgets);
+        widgets.find(|widget| widget.id == id).map(|button| button.bounds.centre())
+    }
+
     /// `None` if the activity in front shows nothing yet. `size` is the display's, upright.
     pub(super) fn screen(
         &self,
@@ -89,7 +110,12 @@ impl Front {
             dump.windows.iter().partition(|window| window.package == self.package);
         // A dump has no order of windows, but a menu or a suggestion is smaller than what it lies on.
         own.sort_by_key(|window| Reverse(area(window.bounds())));
-        own.first()?;
+        if own.is_empty() {
+            // The dialog about a crash or a hang of the app comes before the log has all of it.
+            let has_dialog = others.iter().any(|window| window.package == SYSTEM);
+            return (has_dialog && !self.window.contains(&custody.package))
+                .then_some(Screen { is_foreign: true, ..screen });
+        }
         let is_overlay = |window: &&Window| area(window.bounds()) < area(bounds) / 2;
         let overlays: Vec<_> = others.into_iter().filter(is_overlay).map(Window::bounds).collect();
         let is_clear = |widget: &&Widget| {

@@ -73,10 +73,7 @@ impl AdbPhone {
         };
         SETTINGS.iter().try_for_each(|(table, name, value)| custody.set(table, name, value, stop))?;
         let controls: Box<dyn Controls> = match agent {
-            Some(jar) => {
-                custody.claim("/data/local/tmp/u2", stop)?;
-                Box::new(Agent::start(&device, jar, &package, stop)?)
-            }
+            Some(jar) => Box::new(Agent::start(&mut custody, jar, stop)?),
             None => Box::new(Stock(device)),
         };
         Ok(Self {
@@ -194,6 +191,9 @@ impl AdbPhone {
             self.command(&["am", "force-stop", &self.custody.package], stop)?;
             (self.watch, self.pid) = (Watch::start(&self.custody, stop)?, None);
             return Ok(Some(Observation { end: Some(end), ..Observation::default() }));
+        }
+        if let Some(button) = front.way_past(&dump, &self.custody) {
+            return self.controls.tap(&[button], stop).map(|()| None);
         }
         // A keyboard hides widgets, and would take the next Back.
         if front.has_keyboard && front.package == self.custody.package {

@@ -59,14 +59,16 @@ impl Controls for Stock {
         // The cursor may be anywhere.
         let length = (field.text.chars().count() + UNSEEN_CHARACTERS).min(MAX_CHARACTERS);
         self.input("keyevent", &[Key::Delete as i32, Key::ForwardDelete as i32].repeat(length), stop)?;
-        let pieces = pieces(text);
-        let pieces: Vec<_> = pieces.iter().map(String::as_str).collect();
-        self.0.script(r#"for piece; do input text "$piece"; done"#, &pieces, stop).map(drop)
+        // adbd may log a command line, and the text may be a secret.
+        let file = format!("{FOLDER}/text");
+        self.0.push(&file, pieces(text).as_bytes(), stop)?;
+        let script = r#"for piece in $(cat "$1"; rm "$1"); do input text "$piece"; done"#;
+        self.0.script(&format!("set -f; {script}"), &[&file], stop).map(drop)
     }
 }
 
-/// `input text` types only what a US keyboard has, and reads `%s` as a space.
-fn pieces(text: &str) -> Vec<String> {
+/// `input text` types only what a US keyboard has, and reads `%s` as a space. So a `%` ends a piece.
+fn pieces(text: &str) -> String {
     let typeable: String = text.chars().filter(|c| matches!(c, ' '..='~')).take(MAX_CHARACTERS).collect();
-    typeable.split_inclusive('%').map(|piece| piece.replace(' ', "%s")).collect()
+    typeable.split_inclusive('%').map(|piece| piece.replace(' ', "%s") + "\n").collect()
 }

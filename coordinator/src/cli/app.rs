@@ -12,6 +12,8 @@ use super::{Exit, blocking};
 
 #[derive(clap::Subcommand)]
 pub(super) enum App {
+    /// Summarise an app's graph, export it, or list the callbacks that a crash needs
+    Analyze(drover_analysis::commands::Analyze),
     /// List the crashes, hangs and stack traces in a log
     Crashes(drover_app::Crashes),
     /// Run a script on a fresh install of an app. Exits 1 if the app crashes or hangs
@@ -21,6 +23,7 @@ pub(super) enum App {
 impl App {
     pub(super) async fn run(self, context: &Context) -> Result<Exit> {
         match self {
+            Self::Analyze(analyze) => answer(context, move || analyze.run()).await,
             Self::Crashes(crashes) => answer(context, move || crashes.run()).await,
             Self::Replay(replay) => self::replay(context, replay).await,
         }

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::context::Context;
-use super::worker::TargetFlags;
+use super::worker::{TargetFlags, check_avd};
 use super::{Exit, blocking};
 use crate::cluster::ClusterStatus;
 use crate::view::text::{columns, counted};
@@ -102,6 +102,7 @@ fn check_target(
     location: Location,
     parent: Option<&Path>,
 ) -> Result<String> {
+    check_avd(&location)?;
     let work_dir = WorkDir::create(parent)?;
     // The kinds that test apps and services all ask the same of a device.
     let able =

@@ -87,6 +87,16 @@ impl TargetFlags {
     }
 }
 
+/// Says what is wrong with an AVD, of which the other engines know only that adb has no such device. Blocks.
+pub(super) fn check_avd(location: &Location) -> Result<()> {
+    match location {
+        Location::Device(name) if matches!(Place::named(name), Place::Avd(_)) => {
+            Place::named(name).inspect().map(drop)
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Work {
     pub(super) async fn run(self, context: &Context) -> Result<()> {
         context.globals.nats.require()?;
@@ -99,12 +109,15 @@ impl Work {
         let first_avd = self.targets.device.iter().find(|name| matches!(Place::named(name), Place::Avd(_)));
         locations.extend(first_avd.map(|avd| (ANY_EMULATOR.to_owned(), Location::Device(avd.clone()))));
         let can_do_without = self.targets.are_unset() && builds != BuildPolicy::None;
-        let inspect = move || match Targets::inspect(&engines, locations, builds.clone()) {
-            Err(error) if can_do_without => {
-                tracing::info!("running only registered builds: {error:#}");
-                Targets::inspect(&engines, BTreeMap::new(), builds)
+        let inspect = move || {
+            locations.values().try_for_each(check_avd)?;
+            match Targets::inspect(&engines, locations, builds.clone()) {
+                Err(error) if can_do_without => {
+                    tracing::info!("running only registered builds: {error:#}");
+                    Targets::inspect(&engines, BTreeMap::new(), builds)
+                }
+                inspected => inspected,
             }
-            inspected => inspected,
         };
         let targets = blocking(inspect).await?;
         let store = context.working_store().await?;

@@ -56,8 +56,11 @@ fn an_api_server_accepts_every_overlay_without_a_warning() {
     let dry_run = "kubectl apply --server-side --dry-run=server --warnings-as-errors";
     site.write(".android/adbkey", "a key");
     // A dry run makes no namespace, and it is their labels that ask for Pod Security.
-    site.shell("kubectl apply -k k8s/overlays/full -l pod-security.kubernetes.io/enforce").exits(0);
-    site.shell("k8s/make-secrets --devices | kubectl create --warnings-as-errors -f -").exits(0);
+    for overlay in ["full", "emulators"] {
+        site.shell(&format!("kubectl apply -k k8s/overlays/{overlay} -l pod-security.kubernetes.io/enforce"))
+            .exits(0);
+    }
+    site.shell("k8s/make-secrets --devices --emulators | kubectl create --warnings-as-errors -f -").exits(0);
     for overlay in site.shell("ls -d k8s/overlays/*").exits(0).stdout.lines() {
         site.shell(&format!("{dry_run} -k {overlay}")).exits(0).says("cronjob.batch/weekly");
         site.shell(&format!("kubectl kustomize {overlay} | grep '^kind: Secret'")).exits(1);

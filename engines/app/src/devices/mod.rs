@@ -50,7 +50,7 @@ impl<'a> Place<'a> {
     }
 
     /// Boots nothing.
-    pub(crate) fn inspect(self) -> Result<Description> {
+    pub fn inspect(self) -> Result<Description> {
         let stop = Stop::default();
         let (version, is_64_bit) = match self {
             Self::Jvm => (format!("on JDK {}", jvm::host()?), true),
