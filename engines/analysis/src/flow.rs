@@ -126,6 +126,25 @@ impl Flow {
         self.program.call(site.method, self.instruction(site))
     }
 
+    /// Whether a call names a method of Android's or a library's.
+    pub(crate) fn is_foreign(&self, call: &Call) -> bool {
+        let program = &self.program;
+        let declared = program.classes[call.class]
+            .ancestors
+            .iter()
+            .find(|class| program.declared(**class, call.id).is_some());
+        declared.is_none_or(|class| program.classes[*class].origin != Origin::Own)
+    }
+
+    /// The field that an instruction reads, directly or by a getter.
+    pub(crate) fn field_got(&self, site: Site) -> Option<FieldId> {
+        let read = |site: Site| self.program.read(site.method, self.instruction(site));
+        read(site).or_else(|| {
+            let getter = self.targets(&self.call(site)?).next()?;
+            read(Site { method: getter, at: 0 }).filter(|_| self.body(getter).code.insns.len() == 2)
+        })
+    }
+
     /// The app's own methods that a call can run, going by types alone.
     pub(crate) fn targets(&self, call: &Call) -> impl Iterator<Item = MethodId> {
         let below = if call.is_virtual() { self.reach.subtypes[call.class].as_slice() } else { &[] };

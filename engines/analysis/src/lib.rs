@@ -5,6 +5,7 @@ mod callbacks;
 pub mod commands;
 mod flow;
 mod graph;
+mod instrument;
 mod listeners;
 mod locate;
 mod model;
@@ -12,6 +13,7 @@ mod package;
 mod program;
 mod reach;
 mod soot;
+mod statistics;
 
 use std::time::Duration;
 
@@ -20,6 +22,7 @@ pub use callbacks::Further;
 pub use graph::{Graph, Label, Summary};
 pub use listeners::Gesture;
 pub use model::{Gain, Model};
+pub use statistics::{Statistics, Trial};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum CallGraph {

@@ -58,6 +58,8 @@ static LISTENERS: &[Listener] = {
         on("onClick", "(Landroid/view/View;)", "View$OnClickListener", Tap, View),
         on("onClick", "DialogInterface;I)", "DialogInterface$OnClickListener", Tap, Dialog),
         on("onClick", "DialogInterface;IZ)", "$OnMultiChoiceClickListener", Tap, Dialog),
+        // ButterKnife's.
+        on("doClick", "(Landroid/view/View;)", "View$OnClickListener", Tap, View),
         on("onLongClick", "(Landroid/view/View;)", "$OnLongClickListener", LongPress, View),
         on("onCreateContextMenu", "ContextMenu;", "$OnCreateContextMenuListener", LongPress, Row),
         on("onCheckedChanged", "CompoundButton;", "Button$OnCheckedChangeListener", Tap, View),
@@ -100,7 +102,7 @@ static LISTENERS: &[Listener] = {
         on("onTabSelected", "Tab;", "$TabListener", Tap, Raw),
         on("onPageSelected", "(I)V", "", Other, Raw),
         on("onFocusChange", "View;Z", "$OnFocusChangeListener", Other, Raw),
-        on("onTouch", "MotionEvent;", "$OnTouchListener", Other, Raw),
+        on("onTouch", "MotionEvent;", "$OnTouchListener", Tap, Raw),
         on("onTouchEvent", "MotionEvent;", "", Other, Raw),
         on("onSingleTapUp", "MotionEvent;", "GestureListener", Tap, Raw),
         on("onSingleTapConfirmed", "MotionEvent;", "GestureListener", Tap, Raw),
@@ -123,7 +125,7 @@ impl Listener {
     /// The parameter that tells which widget is meant, by its register among the arguments and its descriptor.
     pub(crate) fn selector<'a>(&self, signature: &'a Signature) -> Option<(usize, &'a str)> {
         let endings: &[_] = match self.family {
-            Family::View => &["/View;", "/CompoundButton;", "/TextView;", "/SeekBar;"],
+            Family::View => &["/View;", "/CompoundButton;", "/TextView;", "/SeekBar;", "/MenuItem;"],
             Family::Row => &["/AdapterView;"],
             Family::Menu => &["/MenuItem;"],
             Family::Preference => &["/Preference;", "/String;"],

@@ -44,8 +44,7 @@ impl Locator {
             let activities = graph.activities_of(id).map(str::to_owned).collect();
             locator.add(name, Entry { input: id, gesture: input.gesture, activities });
         };
-        let inputs = graph.inputs().filter(|(id, _)| !graph.incoming[*id].is_empty());
-        let inputs = inputs.into_group_map_by(|(_, input)| input.key.as_ref());
+        let inputs = graph.inputs().into_group_map_by(|(_, input)| input.key.as_ref());
         for (id, input) in inputs.values().flatten().copied().sorted_by_key(|(id, _)| *id) {
             let name = match input.key {
                 Some(Key::Id(id)) => graph.flow.package.id_name(id.into()),

@@ -4,7 +4,9 @@ mod config;
 mod crash;
 mod guide;
 mod mapping;
+mod prerequisites;
 mod search;
+mod slice;
 mod state;
 mod ways;
 
@@ -21,7 +23,9 @@ pub use mapping::Mapping;
 use crate::graph::{Graph, NodeId};
 use crate::listeners::{Family, Listener};
 use crate::program::MethodId;
-use search::Needs;
+use search::{Needs, Role};
+
+const BASELINE: &str = "the level baseline rules nothing out";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -39,7 +43,8 @@ pub enum Level {
 /// The inputs that a crash needs, at one level.
 pub struct Aim<'a> {
     pub(crate) graph: &'a Graph,
-    crash: &'a Crash,
+    /// The methods of the innermost frame.
+    crash_point: Vec<MethodId>,
     pub(crate) level: Level,
     needs: Needs,
     /// Why nothing can be ruled out, if that is so.
@@ -77,18 +82,30 @@ pub struct Necessary {
 }
 
 impl<'a> Aim<'a> {
-    pub fn new(graph: &'a Graph, crash: &'a Crash, level: Level) -> Self {
+    pub fn new(graph: &'a Graph, crash: &Crash, level: Level) -> Self {
         let needs = Needs::of(graph, crash, level == Level::Event);
         let doubt = match level {
-            Level::Baseline => Some("the level baseline rules nothing out"),
+            Level::Baseline => Some(BASELINE),
             _ if needs.nodes.is_empty() => Some("the trace points to none of the app's own code"),
             _ if graph.flow.is_out_of_time() => Some("the time limit passed before anything was ruled out"),
             _ => None,
         };
-        Self { graph, crash, level, needs, doubt }
+        let crash_point = crash.stack.first().map(|place| place.methods.clone()).unwrap_or_default();
+        Self { graph, crash_point, level, needs, doubt }
     }
 
-    /// Raw touches and keys are left out unless they are needed, since they are never switched off.
+    /// For no crash in particular.
+    pub(crate) fn baseline(graph: &'a Graph) -> Self {
+        Self {
+            graph,
+            crash_point: Vec::new(),
+            level: Level::Baseline,
+            needs: Needs::default(),
+            doubt: Some(BASELINE),
+        }
+    }
+
+    /// Raw touches and keys are left out unless they lead to the crash, since they are never switched off.
     pub(crate) fn callbacks(&self) -> Vec<Callback> {
         let inputs = self.graph.inputs().filter_map(|(id, input)| Some((input.callback?, id)));
         let by_method = inputs.into_group_map_by(|((method, _), _)| *method);
@@ -104,7 +121,11 @@ impl<'a> Aim<'a> {
             Callback { method, listener: inputs[0].0.1, necessary, irrelevant }
         });
         let is_raw = |it: &Callback| {
-            it.listener.family == Family::Raw && (it.necessary.is_empty() || self.doubt.is_some())
+            it.listener.family == Family::Raw
+                && !it
+                    .necessary
+                    .iter()
+                    .any(|id| self.needs.nodes.get(id).is_some_and(|need| need.role == Role::Leads))
         };
         callbacks
             .filter(|callback| !is_raw(callback))
@@ -141,10 +162,10 @@ impl<'a> Aim<'a> {
             .inputs()
             .filter(|(id, input)| input.callback.is_none() && self.needs.nodes.contains_key(id));
         let widgets = plain.filter_map(|(_, input)| input.key.as_ref()).chain(self.needs.widgets.keys());
-        let innermost = self.crash.stack.first().into_iter().flat_map(|place| &place.methods);
+
         Report {
             level: self.level,
-            crash_point: innermost.map(|method| program.full_name(*method)).collect(),
+            crash_point: self.crash_point.iter().map(|method| program.full_name(*method)).collect(),
             necessary: necessary.collect(),
             irrelevant: irrelevant.iter().map(|callback| program.full_name(callback.method)).collect(),
             widgets: widgets.map(|key| graph.key_name(key)).sorted().dedup().collect(),

@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use drover_android::dex::insn::InsnKind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::flow::{Flow, STRING};
+use crate::graph::Graph;
 use crate::package::Key;
-use crate::program::{Call, Definition, FieldId, MethodId, Origin, Site, flag};
-
-/// Of instructions, for one question.
-const MAX_STEPS: usize = 400;
-/// How deep a slice goes into the methods whose results it uses, or up to those that pass a value in.
-const MAX_CALLS: u8 = 4;
+use crate::program::{Call, Definition, FieldId, MethodId, Program, Site};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum State {
@@ -22,8 +18,12 @@ pub(super) enum State {
     Preference(Option<Arc<str>>),
     /// Anything in a database.
     Database,
-    /// That a database or a list has entries at all.
+    /// That a database has entries at all.
     Rows,
+    /// That an adapter has.
+    Items,
+    /// The one that started the activity.
+    Intent,
     Files,
     /// Whether a fragment still has its activity.
     Attachment,
@@ -130,7 +130,8 @@ fn attributes(flow: &Flow, site: Site, call: &Call, is_set: bool) -> Option<Vec<
         .iter()
         .find(|(_, getters, setters)| if is_set { setters } else { getters }.contains(&call.name()))?;
     let values = flow.values(site, call.receiver().filter(|_| is_of_widget(flow, call))?);
-    let keys = values.widgets().map(Some).chain((values.widgets().next().is_none()).then_some(None));
+    let is_unknown = values.widgets().next().is_none();
+    let keys = values.widgets().map(Some).chain((is_unknown && *name == "checked state").then_some(None));
     Some(keys.map(|key| State::Attribute(key, name)).collect())
 }
 
@@ -150,10 +151,48 @@ impl State {
         calls.or(is_subscriber.then_some(POSTS)).map(Self::Signal)
     }
 
-    fn read_by(flow: &Flow, site: Site, call: &Call) -> Vec<Self> {
+    /// Whether it is of the kind that opens and shuts a way.
+    pub(super) fn is_switch(&self, program: &Program) -> bool {
+        match self {
+            Self::Field(field) => matches!(&*program.classes[program.fields[*field].kind].name, "Z" | "I"),
+            Self::Attribute(key, _) => key.is_some(),
+            Self::Preference(key) => key.is_some(),
+            _ => false,
+        }
+    }
+
+    /// What an input that writes it does.
+    pub(super) fn effect(&self, graph: &Graph) -> String {
+        let program = &graph.flow.program;
+        match self {
+            Self::Field(field) => {
+                let field = &program.fields[*field];
+                format!("sets {}.{}", program.classes[field.class].name, field.name)
+            }
+            Self::Attribute(Some(key), attribute) => {
+                format!("sets the {attribute} of {}", graph.key_name(key))
+            }
+            Self::Attribute(None, attribute) => format!("sets the {attribute} of a widget"),
+            Self::Preference(Some(name)) => format!("sets the preference {name}"),
+            Self::Preference(None) => "sets a preference".to_owned(),
+            Self::Database => "changes the database".to_owned(),
+            Self::Rows | Self::Items => "adds the rows that a list needs".to_owned(),
+            Self::Intent => "sends an intent that the crash reads".to_owned(),
+            Self::Files => "changes files".to_owned(),
+            Self::Attachment => "can leave a fragment without its activity".to_owned(),
+            Self::Exit | Self::Dismissal => "closes a window".to_owned(),
+            Self::Signal(calls) => format!("sets off a callback, by {} or the like", calls[0]),
+        }
+    }
+
+    pub(super) fn read_by(flow: &Flow, site: Site, call: &Call) -> Vec<Self> {
         match call.name() {
             _ if call.class_name.ends_with("SharedPreferences") => preferences(flow, site, call),
-            _ if is_database(call) => vec![Self::Database],
+            name if is_database(call) && (name.contains("uery") || call.class_name.ends_with("Cursor")) => {
+                vec![Self::Database]
+            }
+            "getIntent" => vec![Self::Intent],
+            "getView" | "getContext" if call.class_name.contains("Fragment") => vec![Self::Attachment],
             "getActivity" | "requireActivity" | "requireContext" | "requireView" | "getFragmentManager"
                 if !call.class_name.ends_with("Activity") && !call.class_name.ends_with("Intent") =>
             {
@@ -187,8 +226,10 @@ impl State {
             "add" | "addAll" | "insert" | "notifyItemInserted" | "submitList"
                 if call.class_name.ends_with("Adapter") =>
             {
-                vec![Self::Rows]
+                vec![Self::Items]
             }
+            "startInsert" => vec![Self::Database, Self::Rows],
+            "startUpdate" | "startDelete" => vec![Self::Database],
             "openFileOutput" | "deleteFile" => vec![Self::Files],
             "delete" | "renameTo" | "mkdir" | "mkdirs" | "createNewFile"
                 if call.class_name == "java.io.File" =>
@@ -216,10 +257,7 @@ impl Writers {
             flow.writes.iter().map(|(field, sites)| (State::Field(*field), sites.clone())).collect();
         for (site, instruction) in flow.methods().flat_map(|method| flow.instructions(method)) {
             let (mut states, mut changed) = (Vec::new(), None);
-            if let Some(call) = flow
-                .call(site)
-                .filter(|call| flow.program.resolve(call.class, call.id).is_none_or(|it| !flow.has_body(it)))
-            {
+            if let Some(call) = flow.call(site).filter(|call| flow.is_foreign(call)) {
                 states = State::written_by(flow, site, &call);
                 let signals = SIGNALS
                     .iter()
@@ -246,115 +284,10 @@ impl Writers {
     }
 }
 
-/// The fields that a register was read from, directly or by a getter.
 fn fields_in(flow: &Flow, site: Site, register: u16) -> Vec<FieldId> {
-    let read = |site: Site| flow.program.read(site.method, flow.instruction(site));
     let fields = flow.body(site.method).definitions(site.at, register).into_iter().filter_map(|definition| {
         let Definition::At(at) = definition else { return None };
-        let site = Site { at, ..site };
-        read(site).or_else(|| {
-            let getter = flow
-                .targets(&flow.call(site)?)
-                .next()
-                .filter(|getter| flow.body(*getter).code.insns.len() <= 3)?;
-            read(Site { method: getter, at: 0 })
-        })
+        flow.field_got(Site { at, ..site })
     });
     fields.collect()
-}
-
-/// Collects the state that instructions read, going back along their operands. Each is looked at once in all.
-pub(super) struct Slicer<'a> {
-    flow: &'a Flow,
-    seen: FxHashSet<Site>,
-    guarded: FxHashSet<(MethodId, u32)>,
-}
-
-impl<'a> Slicer<'a> {
-    pub(super) fn new(flow: &'a Flow) -> Self {
-        Self { flow, seen: FxHashSet::default(), guarded: FxHashSet::default() }
-    }
-
-    /// What decides whether an instruction runs.
-    pub(super) fn conditions(&mut self, site: Site) -> Vec<State> {
-        let body = self.flow.body(site.method);
-        if !self.guarded.insert((site.method, body.block_of(site.at))) {
-            return Vec::new();
-        }
-        body.guards(site.at).into_iter().flat_map(|at| self.operands(Site { at, ..site }, false)).collect()
-    }
-
-    /// What goes into an instruction. With `into_callers`, also through the method's parameters.
-    pub(super) fn operands(&mut self, site: Site, into_callers: bool) -> Vec<State> {
-        let (flow, mut states) = (self.flow, Vec::new());
-        // The last tells whether the instruction's own result is used.
-        let mut open = std::collections::VecDeque::from([(site, 0, into_callers, false)]);
-        for _ in 0..MAX_STEPS {
-            let Some((site, calls, into_callers, is_used)) = open.pop_front() else { break };
-            if is_used && !self.seen.insert(site) {
-                continue;
-            }
-            let body = flow.body(site.method);
-            states.extend(flow.program.read(site.method, flow.instruction(site)).map(State::Field));
-            if let Some(call) = flow.call(site) {
-                let is_own = flow.program.classes[call.class].origin == Origin::Own;
-                let mut targets = flow.targets(&call).filter(|_| is_own).take(4).peekable();
-                if targets.peek().is_none() {
-                    states.extend(State::read_by(flow, site, &call));
-                }
-                for target in targets.filter(|_| is_used && calls < MAX_CALLS) {
-                    let decides = |(_, it): &(Site, &InsnKind)| {
-                        matches!(it, InsnKind::Return { .. } | InsnKind::If { .. })
-                    };
-                    open.extend(
-                        flow.instructions(target)
-                            .filter(decides)
-                            .map(|(site, _)| (site, calls + 1, false, true)),
-                    );
-                }
-            }
-            // An object is what its constructor and the calls on it make of it.
-            if let InsnKind::NewInstance { dst, .. } = *flow.instruction(site) {
-                let is_on_it = |(later, _): &(Site, &InsnKind)| {
-                    flow.call(*later).is_some_and(|call| {
-                        call.receiver() == Some(dst)
-                            && body.definitions(later.at, dst).contains(&Definition::At(site.at))
-                    })
-                };
-                open.extend(
-                    flow.instructions(site.method)
-                        .skip(site.at as usize)
-                        .filter(is_on_it)
-                        .map(|(site, _)| (site, calls, into_callers, true)),
-                );
-            }
-            let mut follow = |site: Site, register, calls| {
-                let definitions = flow.body(site.method).definitions(site.at, register);
-                let made = definitions.iter().filter_map(|it| {
-                    if let Definition::At(at) = it { Some(Site { at: *at, ..site }) } else { None }
-                });
-                open.extend(made.map(|site| (site, calls, into_callers, true)));
-                definitions
-            };
-            for definition in body
-                .operands(site.at)
-                .into_iter()
-                .flat_map(|register| follow(site, register, calls))
-                .collect::<Vec<_>>()
-            {
-                if let Definition::Parameter(slot) = definition
-                    && into_callers
-                    && calls < MAX_CALLS
-                    && (slot > 0 || flow.program.methods[site.method].is(flag::STATIC))
-                {
-                    for caller in flow.callers(site.method).take(8) {
-                        let passed =
-                            flow.call(caller).and_then(|call| call.registers.get(usize::from(slot)).copied());
-                        passed.into_iter().for_each(|register| _ = follow(caller, register, calls + 1));
-                    }
-                }
-            }
-        }
-        states
-    }
 }

@@ -1,6 +1,7 @@
 //! The subcommands of `coord app` that this crate serves, and the flags that they share.
 
 mod analyze;
+mod instrument;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use drover_common::refuse;
 use itertools::Itertools;
 
 pub use analyze::Analyze;
+pub use instrument::Instrument;
 
 use crate::{CallGraph, Config, Crash, Further, Graph, Level, Mapping, Settings};
 
@@ -56,12 +58,17 @@ struct Analysed {
     graph: Graph,
     crash: Option<Crash>,
     level: Level,
+    /// As it was named, and what it holds.
+    apk: PathBuf,
+    apks: Vec<Vec<u8>>,
+    /// The folder that the configuration names.
+    output: Option<PathBuf>,
 }
 
 impl Subject {
     fn analyse(&self) -> Result<Analysed> {
         let config = self.config.as_deref().map(|file| Config::parse(&read_text(file)?)).transpose()?;
-        let beside_config = |path: &PathBuf| Some(self.config.as_deref()?.with_file_name(path));
+        let beside_config = |path: &PathBuf| Some(self.config.as_deref()?.parent()?.join(path));
         let configured =
             |path: fn(&Config) -> &Option<PathBuf>| path(config.as_ref()?).as_ref().and_then(beside_config);
         let trace = self.trace.as_deref().map(read_trace).transpose()?;
@@ -89,7 +96,14 @@ impl Subject {
             &Settings { call_graph: self.call_graph, time_limit: self.time_limit, callbacks },
         )?;
         let crash = trace.map(|trace| Crash::find(&graph, trace, mapping.as_ref())).transpose()?;
-        Ok(Analysed { graph, crash, level: self.level.unwrap_or_default() })
+        Ok(Analysed {
+            graph,
+            crash,
+            level: self.level.unwrap_or_default(),
+            apk,
+            apks,
+            output: configured(|it| &it.output),
+        })
     }
 }
 

@@ -60,8 +60,11 @@ pub(super) fn build(flow: Flow, call_graph: CallGraph) -> Graph {
     }
     // Cases follow calls, and a listener goes with its object only if it was not seen being set.
     flow.methods().for_each(|method| builder.link_calls(method));
+    flow.methods().for_each(|method| builder.pass_literals(method));
+    flow.methods().for_each(|method| builder.link_requests(method));
     flow.methods().for_each(|method| builder.link_listeners(method));
     builder.link_objects();
+    builder.separate_menus();
     builder.link_cases();
 
     let Builder { nodes, mut outgoing, code, objects, widgets, .. } = builder;

@@ -7,8 +7,8 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::build::Builder;
-use super::{Edge, Link, Node, NodeId};
-use crate::flow::{Flow, Value};
+use super::{Blocks, Edge, Link, Node, NodeId, objects};
+use crate::flow::{Flow, STRING, Value};
 use crate::package::Key;
 use crate::program::{Body, Call, ClassId, Definition, FieldId, MethodId, Origin, Site, flag};
 
@@ -119,13 +119,13 @@ impl Builder<'_> {
         }
         let mut run = Run::new(self.flow, method, &key.1);
         let mut passes = Vec::new();
-        let calls = self.outgoing[whole].iter().filter(|edge| edge.link == Link::Calls);
+        let calls = self.outgoing[whole].iter().filter(|edge| matches!(edge.link, Link::Calls | Link::Posts));
         for edge in calls.filter(|_| key.1.parameter.is_some() && calls_left > 0).copied().collect_vec() {
             if let (Some(at), Node::Code { method: callee, case: None }) = (edge.at, &self.nodes[edge.to])
-                && let Some(parameter) = run.passed_on(at)
-                && self.flow.program.signature(*callee).name.as_ref() != "<clinit>"
+                && let Some((slot, value)) = run.passed_on(at)
+                && let Some(slot) = self.receiving(edge.link, *callee, slot)
             {
-                let assumption = Assumption { parameter: Some(parameter), variant: None };
+                let assumption = Assumption { parameter: Some((slot, value)), variant: None };
                 let case = self.case_within(*callee, assumption, calls_left - 1);
                 run.tested.extend(case.tested);
                 passes.extend((case.node != edge.to).then_some((edge, case.node)));
@@ -134,7 +134,9 @@ impl Builder<'_> {
         let (live, tested) = (run.live, run.tested.into_iter().unique().collect());
         let mut node = whole;
         if run.taken.iter().any(Option::is_some) || !passes.is_empty() {
-            node = self.add(Node::Code { method, case: Some(live) });
+            let mut decided = FixedBitSet::with_capacity(live.len());
+            decided.extend(run.taken.iter().positions(Option::is_some));
+            node = self.add(Node::Code { method, case: Some(Box::new(Blocks { live, decided })) });
             self.code.entry(method).or_default().push(node);
             self.passes.push((node, passes));
         }
@@ -142,14 +144,59 @@ impl Builder<'_> {
         Case { node, tested }
     }
 
+    /// Leads a call such as `show(SETTINGS)` to only that case of its callee.
+    pub(super) fn pass_literals(&mut self, method: MethodId) {
+        let (flow, whole) = (self.flow, self.whole(method));
+        for index in 0..self.outgoing[whole].len() {
+            let Edge { to, at: Some(at), link: Link::Calls, .. } = self.outgoing[whole][index] else {
+                continue;
+            };
+            let (Node::Code { method: callee, case: None }, Some(call)) =
+                (&self.nodes[to], flow.call(Site { method, at }))
+            else {
+                continue;
+            };
+            let (callee, first) = (*callee, usize::from(call.receiver().is_some()));
+            let is_switchable = |(_, kind): &(usize, &str)| {
+                matches!(*kind, "I" | STRING) && flow.program.methods[callee].signature == call.id
+            };
+            for (offset, kind) in call.signature.parameters().filter(is_switchable) {
+                let definitions =
+                    call.registers.get(first + offset).map(|it| flow.body(method).definitions(at, *it));
+                let Some(&[Definition::At(at)]) = definitions.as_deref() else { continue };
+                let Some(literal) = flow.literal(Site { method, at }) else { continue };
+                let mut case = |value| {
+                    self.case(
+                        callee,
+                        Assumption { parameter: Some(((first + offset) as u16, value)), variant: None },
+                    )
+                };
+                if case(other(kind)).tested.len() > 1 {
+                    self.outgoing[whole][index].to = case(literal).node;
+                    break;
+                }
+            }
+        }
+    }
+
+    /// The parameter in which a callee gets what a call passes in a slot.
+    fn receiving(&self, link: Link, callee: MethodId, slot: u16) -> Option<u16> {
+        match (link, &*self.flow.program.signature(callee).name) {
+            (_, "<clinit>") => None,
+            (Link::Calls, _) => Some(slot),
+            (_, name) => objects::takes_code(name).then_some(1),
+        }
+    }
+
     /// Gives each case those of its method's edges that start in its blocks.
     pub(super) fn link_cases(&mut self) {
         for (node, passes) in std::mem::take(&mut self.passes) {
-            let Node::Code { method, case: Some(live) } = &self.nodes[node] else { continue };
+            let Node::Code { method, case: Some(case) } = &self.nodes[node] else { continue };
             let body = self.flow.body(*method);
             let edges = self.outgoing[self.whole(*method)].iter();
-            let edges =
-                edges.filter(|edge| edge.at.is_none_or(|at| live[body.block_of(at) as usize])).map(|edge| {
+            let edges = edges
+                .filter(|edge| edge.at.is_none_or(|at| case.live[body.block_of(at) as usize]))
+                .map(|edge| {
                     let pass = passes.iter().find(|(call, _)| call == edge);
                     Edge { from: node, to: pass.map_or(edge.to, |(_, case)| *case), ..*edge }
                 });

@@ -106,17 +106,11 @@ struct JsonWidget<'a> {
 impl Graph {
     pub fn summary(&self) -> Summary {
         let (program, components) = (&self.flow.program, &self.flow.package.components);
-        let is_own = |method: &&crate::program::Method| program.classes[method.class].origin == Origin::Own;
         Summary {
             package: self.package().to_owned(),
             dex_files: program.dexes.len(),
             classes: program.classes.iter().filter(|class| class.origin != Origin::Framework).count(),
-            app_methods: program
-                .methods
-                .iter()
-                .filter(is_own)
-                .filter(|method| method.code_offset != 0)
-                .count(),
+            app_methods: program.own_methods().count(),
             reachable_app_methods: self.code.len(),
             reachable_library_methods: self.library_methods().count(),
             activities: self.screens.len(),
@@ -154,7 +148,7 @@ impl Graph {
     fn blocks(&self, id: NodeId) -> Vec<JsonBlock> {
         let Node::Code { method, case } = &self.nodes[id] else { return Vec::new() };
         let body = self.flow.body(*method);
-        let is_live = |block: &u32| case.as_ref().is_none_or(|live| live[*block as usize]);
+        let is_live = |block: &u32| case.as_ref().is_none_or(|case| case.live[*block as usize]);
         let address =
             |block: u32| body.code.insns[body.blocks()[block as usize].instructions.start as usize].pc;
         let live = (0..).zip(body.blocks()).filter(|(index, _)| is_live(index));

@@ -32,7 +32,7 @@ impl Builder<'_> {
         let (flow, program) = (self.flow, &self.flow.program);
         for (site, instruction) in flow.instructions(method) {
             let Some(call) = program.call(method, instruction) else { continue };
-            if program.resolve(call.class, call.id).is_some_and(|callee| flow.has_body(callee)) {
+            if !flow.is_foreign(&call) {
                 continue;
             }
             if let Some((keys, titles)) = flow.added_item(site, &call) {
@@ -107,8 +107,16 @@ impl Builder<'_> {
 
     fn add_widget(&mut self, site: Site, key: Key, family: Family, labels: Vec<String>) {
         let class = if family == Family::Menu { "item" } else { "Button" }.to_owned();
-        let declared =
-            Declared { key: Some(key), family, class, labels, on_click: None, opens: vec![], within: vec![] };
+        let declared = Declared {
+            key: Some(key),
+            family,
+            class,
+            labels,
+            on_click: None,
+            opens: vec![],
+            within: vec![],
+            is_off: false,
+        };
         self.widgets.push(Widget { declared, holder: self.whole(site.method) });
     }
 
@@ -122,9 +130,7 @@ impl Builder<'_> {
         mut keys: Keys,
     ) {
         let signature = self.flow.program.signature(method);
-        let selector = listener
-            .selector(signature)
-            .or_else(|| signature.parameters().next().filter(|_| listener.name.is_empty()));
+        let selector = listener.selector(signature);
         let case = |builder: &mut Self, value: Option<Value>| {
             let parameter = selector.zip(value).map(|((slot, _), value)| (slot as u16 + 1, value));
             builder.case(method, Assumption { parameter, variant })
@@ -160,6 +166,20 @@ impl Builder<'_> {
             });
             self.link(source, Link::Listens, input);
         }
+    }
+
+    /// The callback of a context menu may test for items that only the options menu has, in code that both share.
+    pub(super) fn separate_menus(&mut self) {
+        let is_of_options = |node: &Node| matches!(node, Node::Code { method, .. } if self.flow.program.signature(*method).name.ends_with("OptionsMenu"));
+        let (options, others): (Vec<_>, Vec<_>) =
+            self.widgets.iter().partition(|widget| is_of_options(&self.nodes[widget.holder]));
+        let is_misplaced = |node: &Node| {
+            let Node::Input(input) = node else { return false };
+            let has = |widgets: &[&Widget]| widgets.iter().any(|widget| widget.declared.key == input.key);
+            input.is_on_row() && input.key.is_some() && has(&options) && !has(&others)
+        };
+        let misplaced = self.nodes.iter().map(is_misplaced).collect_vec();
+        self.outgoing.iter_mut().for_each(|edges| edges.retain(|edge| !misplaced[edge.to]));
     }
 
     /// Links what a widget does by its XML alone.

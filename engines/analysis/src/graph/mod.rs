@@ -23,16 +23,18 @@ use crate::Settings;
 use crate::flow::Flow;
 use crate::listeners::{Family, Gesture, Listener};
 use crate::package::{ComponentKind, Declared, Key, Package};
-use crate::program::{ClassId, MethodId, Program, SignatureId, Site, id};
+use crate::program::{Call, ClassId, MethodId, Program, SignatureId, Site, id};
 use crate::reach::Reach;
 
 id!(NodeId);
+
+const INTENT: &str = "Landroid/content/Intent;";
 
 pub(crate) enum Node {
     /// A method, or one case of it: the blocks that are left once the widget or the like is known.
     Code {
         method: MethodId,
-        case: Option<FixedBitSet>,
+        case: Option<Box<Blocks>>,
     },
     /// An object that Android makes: a component, a fragment, a view in a layout.
     Object(ClassId),
@@ -43,6 +45,12 @@ pub(crate) enum Node {
     Dispatch(ClassId, SignatureId),
 }
 
+pub(crate) struct Blocks {
+    pub live: FixedBitSet,
+    /// Those that end in a branch which goes only one way.
+    pub decided: FixedBitSet,
+}
+
 /// Something that the user can do.
 pub(crate) struct Input {
     /// `None` if the widget is not known, or is any but those that the callback tests for.
@@ -51,6 +59,14 @@ pub(crate) struct Input {
     pub family: Family,
     /// `None` if the framework does it all, as for most preferences.
     pub callback: Option<(MethodId, &'static Listener)>,
+}
+
+impl Input {
+    /// Whether it is an item of the menu that a long press on a row opens.
+    pub(crate) fn is_on_row(&self) -> bool {
+        self.callback
+            .is_some_and(|(_, it)| matches!(it.name, "onContextItemSelected" | "onActionItemClicked"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::IntoStaticStr)]
@@ -74,7 +90,7 @@ pub(crate) enum Link {
     Holds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Edge {
     pub from: NodeId,
     pub to: NodeId,
@@ -135,7 +151,7 @@ impl Graph {
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (NodeId, &Input)> {
-        self.ids().filter_map(|id| Some((id, self.input(id)?)))
+        self.ids().filter_map(|id| Some((id, self.input(id)?))).filter(|(id, _)| !self.is_unused(*id))
     }
 
     pub(crate) fn input(&self, id: NodeId) -> Option<&Input> {
@@ -150,25 +166,52 @@ impl Graph {
         Some(Site { method: self.method(edge.from)?, at: edge.at? })
     }
 
-    /// Whether nothing leads to the node, because it is a method that only runs as one of its cases.
-    pub(crate) fn is_replaced(&self, id: NodeId) -> bool {
-        self.incoming[id].is_empty() && self.method(id).is_some_and(|method| self.code[&method].len() > 1)
+    /// Whether the node never runs: an input that its screen lacks, or a method that only runs as its cases.
+    pub(crate) fn is_unused(&self, id: NodeId) -> bool {
+        let has_cases = |method| self.code[&method].len() > 1;
+        self.incoming[id].is_empty() && (self.input(id).is_some() || self.method(id).is_some_and(has_cases))
     }
 
     /// The nodes in which an instruction can run.
     pub(crate) fn nodes_at(&self, site: Site) -> impl Iterator<Item = NodeId> {
         self.code[&site.method].iter().copied().filter(move |id| match &self.nodes[*id] {
-            Node::Code { case: Some(live), .. } => {
-                live[self.flow.body(site.method).block_of(site.at) as usize]
+            Node::Code { case: Some(case), .. } => {
+                case.live[self.flow.body(site.method).block_of(site.at) as usize]
             }
-            _ => !self.is_replaced(*id),
+            _ => !self.is_unused(*id),
         })
+    }
+
+    /// The branches that decide whether an instruction of the node runs, but for those that made it a case.
+    pub(crate) fn guards(&self, id: NodeId, site: Site) -> impl Iterator<Item = Site> {
+        let body = self.flow.body(site.method);
+        let is_open = move |at: &u32| {
+            let (Node::Code { case: Some(case), .. }, block) = (&self.nodes[id], body.block_of(*at) as usize)
+            else {
+                return true;
+            };
+            case.live[block] && !case.decided[block]
+        };
+        body.guards(site.at).into_iter().filter(is_open).map(move |at| Site { at, ..site })
+    }
+
+    /// Whether the node starts the activities that it names, and does not keep them for a notification or a table.
+    pub(crate) fn starts_at_once(&self, id: NodeId) -> bool {
+        let Some(method) = self.method(id) else { return true };
+        let calls = || self.flow.instructions(method).filter_map(|(site, _)| self.flow.call(site));
+        let hands_on = |call: Call| {
+            call.argument(INTENT).or(call.argument("Ljava/lang/Class;")).is_some()
+                && !self.flow.is_foreign(&call)
+        };
+        calls().any(|call| call.name().starts_with("startActivity"))
+            || (self.flow.program.signature(method).returns() == INTENT || calls().any(hands_on))
+                && !calls().any(|call| call.class_name.ends_with("PendingIntent"))
     }
 
     /// How many basic blocks the node has.
     pub(crate) fn size(&self, id: NodeId) -> usize {
         match &self.nodes[id] {
-            Node::Code { case: Some(live), .. } => live.count_ones(..),
+            Node::Code { case: Some(case), .. } => case.live.count_ones(..),
             Node::Code { method, .. } => self.flow.body(*method).blocks().len(),
             _ => 0,
         }

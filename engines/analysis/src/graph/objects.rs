@@ -51,6 +51,11 @@ const REQUESTS: [Request; 6] = [
     Request { calls: &["start"], callbacks: &["run"], has_code: false },
 ];
 
+/// Whether a callback answers a request, and gets its number.
+pub(super) fn takes_code(callback: &str) -> bool {
+    REQUESTS.iter().any(|request| request.has_code && request.callbacks.contains(&callback))
+}
+
 /// Every app has these, and sends them to other apps.
 const GENERAL_ACTIONS: [&str; 2] = ["android.intent.action.MAIN", "android.intent.action.SEND"];
 
@@ -90,8 +95,7 @@ impl<'a> Builder<'a> {
     fn link_entries(&mut self, source: Source, class: ClassId, variant: Variant) {
         for method in self.entries(class) {
             let signature = self.flow.program.signature(method);
-            let is_requested =
-                REQUESTS.iter().any(|it| it.has_code && it.callbacks.contains(&&*signature.name));
+            let is_requested = takes_code(&signature.name);
             match Listener::of(signature) {
                 Some(_) if self.registered.contains(&(method, variant)) => {}
                 Some(listener) => self.listen(source, method, variant, listener, Keys::UNKNOWN),
@@ -209,7 +213,6 @@ impl<'a> Builder<'a> {
             _ => {
                 if let Some(call) = flow.call(site) {
                     self.link_provider(site, &call);
-                    self.link_request(site, &call);
                 }
             }
         }
@@ -269,7 +272,10 @@ impl<'a> Builder<'a> {
 
     fn link_provider(&mut self, site: Site, call: &Call) {
         let name = match (call.class_name, call.name()) {
-            (_, "managedQuery") => "query",
+            (_, "managedQuery" | "startQuery") => "query",
+            (_, "startInsert") => "insert",
+            (_, "startUpdate") => "update",
+            (_, "startDelete") => "delete",
             (class, "<init>") if class.ends_with(".CursorLoader") => "query",
             ("android.content.ContentResolver", name) => name,
             _ => return,
@@ -281,6 +287,12 @@ impl<'a> Builder<'a> {
                 flow.program.virtual_methods(class).filter(|it| &*flow.program.signature(*it).name == name);
             methods.for_each(|method| self.link_method(self.source(site), Link::Calls, method));
         }
+    }
+
+    pub(super) fn link_requests(&mut self, method: MethodId) {
+        let flow = self.flow;
+        let calls = flow.instructions(method).filter_map(|(site, _)| Some((site, flow.call(site)?)));
+        calls.for_each(|(site, call)| self.link_request(site, &call));
     }
 
     fn link_request(&mut self, site: Site, call: &Call) {

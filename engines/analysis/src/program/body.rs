@@ -188,19 +188,21 @@ impl Body {
         found
     }
 
+    /// The blocks from which the target can be reached without passing another.
+    pub(crate) fn leads_to(&self, target: u32, avoided: Option<u32>) -> FixedBitSet {
+        let (mut leads, mut open) = (FixedBitSet::with_capacity(self.blocks().len()), vec![target]);
+        while let Some(block) = open.pop() {
+            if Some(block) != avoided && !leads.put(block as usize) {
+                open.extend(&self.blocks()[block as usize].predecessors);
+            }
+        }
+        leads
+    }
+
     /// The branches that decide whether the instruction `at` runs.
     pub(crate) fn guards(&self, at: u32) -> Vec<u32> {
         let (blocks, target) = (self.blocks(), self.block_of(at));
-        let leads_there = |avoided: Option<u32>| {
-            let mut leads = FixedBitSet::with_capacity(blocks.len());
-            let mut open = vec![target];
-            while let Some(block) = open.pop() {
-                if Some(block) != avoided && !leads.put(block as usize) {
-                    open.extend(&blocks[block as usize].predecessors);
-                }
-            }
-            leads
-        };
+        let leads_there = |avoided| self.leads_to(target, avoided);
         let decides = |block: &usize| {
             let successors = &blocks[*block].successors;
             // In a loop every way leads there in the end, but only through the branch again.

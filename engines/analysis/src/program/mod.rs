@@ -229,6 +229,13 @@ impl Program {
             .unique_by(|method| self.methods[*method].signature)
     }
 
+    /// Those with code, whether or not it can run.
+    pub(crate) fn own_methods(&self) -> impl Iterator<Item = MethodId> {
+        let own =
+            self.classes.iter().filter(|class| class.origin == Origin::Own).flat_map(|class| &class.methods);
+        own.copied().filter(|method| self.methods[*method].code_offset != 0)
+    }
+
     pub(crate) fn signature(&self, method: MethodId) -> &Signature {
         &self.signatures[self.methods[method].signature]
     }
@@ -274,6 +281,10 @@ impl Program {
         let (class, id) = self.method_at(within, *method_idx)?;
         let (class_name, signature) = (&self.classes[class].name, &self.signatures[id]);
         Some(Call { kind: *kind, class, class_name, id, signature, registers: regs })
+    }
+
+    pub(crate) fn holds_object(&self, field: FieldId) -> bool {
+        !matches!(&*self.classes[self.fields[field].kind].name, "Z" | "B" | "S" | "C" | "I" | "J" | "F" | "D")
     }
 
     /// The field that an instruction reads.
