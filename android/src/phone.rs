@@ -20,7 +20,12 @@ pub trait Phone {
 
     fn perform(&mut self, input: &Input, pace: Pace, stop: &Stop) -> Result<Observation>;
 
-    /// A PNG.
+    /// How many times fewer events than on the jvm device a search for a short script can afford.
+    fn slowness(&self) -> usize {
+        1
+    }
+
+    /// A PNG. Empty if the screen must not be kept.
     fn screenshot(&mut self, stop: &Stop) -> Result<Vec<u8>>;
 
     /// The methods that [`Observation::covered`] numbers, as `class.method(descriptor)`; none without coverage.

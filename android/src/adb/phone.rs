@@ -259,8 +259,8 @@ impl Phone for AdbPhone {
         Ok(observation)
     }
 
-    /// Empty where it would show more of a person's phone than the app.
     fn screenshot(&mut self, stop: &Stop) -> Result<Vec<u8>> {
+        // It would show more of a person's phone than the app.
         if !self.custody.care.is_disposable
             && (self.screen.widgets.is_empty() || self.screen.activity.is_none())
         {
@@ -270,6 +270,10 @@ impl Phone for AdbPhone {
         // It fails on a screen that the app has marked as secure.
         self.custody.device.script(r#"screencap -p "$1" || : > "$1""#, &[&file], stop)?;
         self.custody.device.pull(&file, stop)
+    }
+
+    fn slowness(&self) -> usize {
+        8
     }
 
     fn methods(&self) -> Result<Vec<String>> {

@@ -2,14 +2,14 @@
 
 /// Who logged a line. All is empty for text that has no header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Source<'a> {
+pub struct Source<'a> {
     pub pid: Option<u32>,
     pub tid: Option<u32>,
     pub tag: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Line<'a> {
+pub struct Line<'a> {
     pub number: usize,
     pub source: Source<'a>,
     pub level: Option<char>,
@@ -23,7 +23,7 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     /// Since midnight, boot or 1970, as the format has it.
-    pub(super) fn seconds(&self) -> Option<f64> {
+    pub fn seconds(&self) -> Option<f64> {
         self.clock.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?))
     }
 
@@ -38,7 +38,7 @@ impl<'a> Line<'a> {
 }
 
 /// Calls `take` with each line that is not blank.
-pub(super) fn read<'a>(log: &'a str, mut take: impl FnMut(&Line<'a>)) {
+pub fn read<'a>(log: &'a str, mut take: impl FnMut(&Line<'a>)) {
     // The header that lines without one go on from.
     let (mut open, mut is_long) = (Line::default(), false);
     for (number, raw) in (1..).zip(log.trim_start_matches('\u{feff}').lines()) {

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use drover_common::finding::FailureKind;
 
-use self::line::{Line, Source};
+pub use self::line::{Line, Source, read as lines};
 use self::processes::Processes;
 use crate::phone::End;
 use crate::trace::Trace;
@@ -60,7 +60,7 @@ pub fn crashes(log: &str) -> Vec<Crash> {
     let mut processes = Processes::default();
     // Threads log at the same time, so each has its own readers.
     let mut streams: HashMap<Source, Stream> = HashMap::new();
-    line::read(log, |line| {
+    lines(log, |line| {
         processes.note(line);
         let Stream { java, native, anr } = streams.entry(line.source).or_default();
         if anr.take(line, &mut found) || native.take(line, &mut found) {
