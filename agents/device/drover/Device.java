@@ -19,6 +19,7 @@ final class Device {
     private static final int SETTLE_MILLIS = 400;
     /** A chain of activities that start each other is waited for this often. */
     private static final int MAX_SETTLES = 6;
+
     private static final int TAP_MILLIS = 40;
     /** Long enough for an event to stop the activity. */
     private static final int ARRIVAL_MILLIS = 120;
@@ -36,7 +37,8 @@ final class Device {
                 if (phone != null) phone.killProcess();
                 if (phone == null || phone.survivor() == null) phone = new Phone(apk);
             }
-            case "put_file" -> Storage.put(command.getString("path"), Base64.getDecoder().decode(command.getString("content")));
+            case "put_file" -> Storage.put(
+                    command.getString("path"), Base64.getDecoder().decode(command.getString("content")));
             case "put_locked_folder" -> Storage.putLockedFolder(command.getString("path"));
             case "screenshot" -> {
                 byte[] png = look(() -> Frames.screenshot(phone));
@@ -45,7 +47,9 @@ final class Device {
             default -> event(command, reply);
         }
         Thread survivor = phone.survivor();
-        if (survivor != null) reply.name("survivor").value(survivor.getName() + Arrays.toString(survivor.getStackTrace()));
+        if (survivor != null) {
+            reply.name("survivor").value(survivor.getName() + Arrays.toString(survivor.getStackTrace()));
+        }
     }
 
     private void event(JSONObject command, JsonWriter reply) throws IOException, JSONException {
@@ -67,7 +71,11 @@ final class Device {
             reply.name("is_foreign").value(phone.activities.foreignScreen() != null);
             tree.write(reply.name("widgets"));
         }
-        reply.name("size").beginArray().value(phone.display.bounds().width()).value(phone.display.bounds().height()).endArray();
+        reply.name("size")
+                .beginArray()
+                .value(phone.display.bounds().width())
+                .value(phone.display.bounds().height())
+                .endArray();
         reply.name("shown").beginArray();
         for (String activity : phone.activities.takeShown()) reply.value(activity);
         reply.endArray().name("covered").beginArray();
@@ -80,7 +88,8 @@ final class Device {
         List<Point> points = new ArrayList<>();
         JSONArray given = command.optJSONArray("points");
         for (int i = 0; given != null && i < given.length(); i++) {
-            points.add(new Point(given.getJSONArray(i).getInt(0), given.getJSONArray(i).getInt(1)));
+            points.add(new Point(
+                    given.getJSONArray(i).getInt(0), given.getJSONArray(i).getInt(1)));
         }
         Frames.speedUp();
         switch (command.getString("do")) {
@@ -114,8 +123,11 @@ final class Device {
         phone.run(millis);
         for (int round = 0; round < MAX_SETTLES && phone.death() == null; round++) {
             phone.awaitMainThread();
-            boolean isOnItsWay = phone.activities.isChanging() || !Objects.equals(top, phone.activities.topName())
-                || phone.activities.topName() != null && phone.activities.foreignScreen() == null && phone.windows.focused() == null;
+            boolean isOnItsWay = phone.activities.isChanging()
+                    || !Objects.equals(top, phone.activities.topName())
+                    || phone.activities.topName() != null
+                            && phone.activities.foreignScreen() == null
+                            && phone.windows.focused() == null;
             if (!isOnItsWay) return;
             top = phone.activities.topName();
             Frames.speedUp();

@@ -31,10 +31,10 @@ static COMMON_CLASSES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[rustfmt::skip]
-const DEVICE_FLAGS: [&str; 18] = [
+const DEVICE_FLAGS: [&str; 19] = [
     // ART loads a missing class only when it is used, where the verifier would refuse its user at once.
     "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
-    "-XX:-OmitStackTraceInFastThrow", "-XX:-DontCompileHugeMethods",
+    "-XX:-OmitStackTraceInFastThrow", "-XX:-DontCompileHugeMethods", "-XX:+UseTransparentHugePages",
     "-Xms128m", "-Xmn64m", "-Xmx512m", "-XX:MetaspaceSize=96m", "-XX:ReservedCodeCacheSize=160m", "-XX:CICompilerCount=1",
     // The app sees the same phone on every host.
     "-XX:ActiveProcessorCount=4", "-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Duser.name=app",

@@ -22,7 +22,9 @@ public final class Documents extends ContentProvider {
     public static Map<String, Uri> choices(String type) {
         Map<String, Uri> choices = new LinkedHashMap<>();
         for (File file : sharedFiles()) {
-            if (choices.size() < MAX_CHOICES && ClipDescription.compareMimeTypes(typeOf(file), type)) choices.put(file.getName(), uriOf(file));
+            if (choices.size() < MAX_CHOICES && ClipDescription.compareMimeTypes(typeOf(file), type)) {
+                choices.put(file.getName(), uriOf(file));
+            }
         }
         return choices;
     }
@@ -39,7 +41,8 @@ public final class Documents extends ContentProvider {
     }
 
     public static Uri create(String title) {
-        String path = "Download/" + Objects.requireNonNullElse(title, "untitled").replaceAll("[^\\w .-]", "_");
+        String path =
+                "Download/" + Objects.requireNonNullElse(title, "untitled").replaceAll("[^\\w .-]", "_");
         try {
             Storage.put(path, new byte[0]);
         } catch (IOException unwritable) {
@@ -50,11 +53,13 @@ public final class Documents extends ContentProvider {
 
     static String typeOf(File file) {
         String extension = file.getName().replaceAll(".*\\.", "").toLowerCase(Locale.ROOT);
-        return Objects.requireNonNullElse(MimeTypeMap.getSingleton().getMimeTypeFromExtension(extension), "application/octet-stream");
+        return Objects.requireNonNullElse(
+                MimeTypeMap.getSingleton().getMimeTypeFromExtension(extension), "application/octet-stream");
     }
 
     private static Uri uriOf(File file) {
-        return DocumentsContract.buildDocumentUri(AUTHORITY, VOLUME + file.getPath().substring(Surroundings.SHARED.length() + 1));
+        return DocumentsContract.buildDocumentUri(
+                AUTHORITY, VOLUME + file.getPath().substring(Surroundings.SHARED.length() + 1));
     }
 
     private static File fileOf(Uri uri) {
@@ -69,11 +74,16 @@ public final class Documents extends ContentProvider {
     @Override
     public Cursor query(Uri uri, String[] projection, String selection, String[] arguments, String order) {
         File file = fileOf(uri);
-        Map<String, Object> row = new TreeMap<>(Map.of(Document.COLUMN_DOCUMENT_ID, uri.getLastPathSegment(),
-            Document.COLUMN_DISPLAY_NAME, file.getName(), Document.COLUMN_MIME_TYPE, typeOf(file), Document.COLUMN_SIZE, file.length(),
-            Document.COLUMN_LAST_MODIFIED, file.lastModified(), Document.COLUMN_FLAGS, Document.FLAG_SUPPORTS_WRITE));
-        MatrixCursor cursor = new MatrixCursor(projection != null ? projection : row.keySet().toArray(new String[0]));
-        if (file.exists()) cursor.addRow(Arrays.stream(cursor.getColumnNames()).map(row::get).toArray());
+        Map<String, Object> row = new TreeMap<>(Map.of(
+                Document.COLUMN_DOCUMENT_ID, uri.getLastPathSegment(), Document.COLUMN_DISPLAY_NAME, file.getName(),
+                Document.COLUMN_MIME_TYPE, typeOf(file), Document.COLUMN_SIZE, file.length(),
+                Document.COLUMN_LAST_MODIFIED, file.lastModified(),
+                Document.COLUMN_FLAGS, Document.FLAG_SUPPORTS_WRITE));
+        MatrixCursor cursor =
+                new MatrixCursor(projection != null ? projection : row.keySet().toArray(new String[0]));
+        if (file.exists()) {
+            cursor.addRow(Arrays.stream(cursor.getColumnNames()).map(row::get).toArray());
+        }
         return cursor;
     }
 

@@ -103,7 +103,8 @@ public final class Keys extends Provider {
         @Override
         public KeyPair generateKeyPair() {
             try {
-                KeyPair pair = KeyPairGenerator.getInstance(this instanceof Ec ? "EC" : "RSA").generateKeyPair();
+                KeyPair pair = KeyPairGenerator.getInstance(this instanceof Ec ? "EC" : "RSA")
+                        .generateKeyPair();
                 ENTRIES.put(alias, new Entry(pair.getPrivate(), new Holder(pair.getPublic())));
                 return pair;
             } catch (NoSuchAlgorithmException e) {
@@ -123,11 +124,26 @@ public final class Keys extends Provider {
             this.key = key;
         }
 
-        @Override public PublicKey getPublicKey() { return key; }
-        @Override public byte[] getEncoded() { return key.getEncoded(); }
-        @Override public void verify(PublicKey signer) {}
-        @Override public void verify(PublicKey signer, String provider) {}
-        @Override public String toString() { return key.toString(); }
+        @Override
+        public PublicKey getPublicKey() {
+            return key;
+        }
+
+        @Override
+        public byte[] getEncoded() {
+            return key.getEncoded();
+        }
+
+        @Override
+        public void verify(PublicKey signer) {}
+
+        @Override
+        public void verify(PublicKey signer, String provider) {}
+
+        @Override
+        public String toString() {
+            return key.toString();
+        }
     }
 
     public static final class Store extends KeyStoreSpi {
@@ -138,7 +154,9 @@ public final class Keys extends Provider {
         @Override
         public KeyStore.Entry engineGetEntry(String alias, KeyStore.ProtectionParameter none) {
             Key key = entry(alias).key;
-            if (key instanceof PrivateKey own) return new KeyStore.PrivateKeyEntry(own, engineGetCertificateChain(alias));
+            if (key instanceof PrivateKey own) {
+                return new KeyStore.PrivateKeyEntry(own, engineGetCertificateChain(alias));
+            }
             return key == null ? null : new KeyStore.SecretKeyEntry((SecretKey) key);
         }
 
@@ -162,17 +180,60 @@ public final class Keys extends Provider {
             ENTRIES.put(alias, new Entry(null, certificate));
         }
 
-        @Override public Key engineGetKey(String alias, char[] password) { return entry(alias).key; }
-        @Override public Certificate engineGetCertificate(String alias) { return entry(alias).certificate; }
-        @Override public Date engineGetCreationDate(String alias) { return new Date(); }
-        @Override public void engineDeleteEntry(String alias) { ENTRIES.remove(alias); }
-        @Override public Enumeration<String> engineAliases() { return Collections.enumeration(ENTRIES.keySet()); }
-        @Override public boolean engineContainsAlias(String alias) { return ENTRIES.containsKey(alias); }
-        @Override public int engineSize() { return ENTRIES.size(); }
-        @Override public boolean engineIsKeyEntry(String alias) { return entry(alias).key != null; }
-        @Override public boolean engineIsCertificateEntry(String alias) { return entry(alias).certificate != null; }
-        @Override public String engineGetCertificateAlias(Certificate certificate) { return null; }
-        @Override public void engineStore(OutputStream out, char[] password) {}
-        @Override public void engineLoad(InputStream in, char[] password) {}
+        @Override
+        public Key engineGetKey(String alias, char[] password) {
+            return entry(alias).key;
+        }
+
+        @Override
+        public Certificate engineGetCertificate(String alias) {
+            return entry(alias).certificate;
+        }
+
+        @Override
+        public Date engineGetCreationDate(String alias) {
+            return new Date();
+        }
+
+        @Override
+        public void engineDeleteEntry(String alias) {
+            ENTRIES.remove(alias);
+        }
+
+        @Override
+        public Enumeration<String> engineAliases() {
+            return Collections.enumeration(ENTRIES.keySet());
+        }
+
+        @Override
+        public boolean engineContainsAlias(String alias) {
+            return ENTRIES.containsKey(alias);
+        }
+
+        @Override
+        public int engineSize() {
+            return ENTRIES.size();
+        }
+
+        @Override
+        public boolean engineIsKeyEntry(String alias) {
+            return entry(alias).key != null;
+        }
+
+        @Override
+        public boolean engineIsCertificateEntry(String alias) {
+            return entry(alias).certificate != null;
+        }
+
+        @Override
+        public String engineGetCertificateAlias(Certificate certificate) {
+            return null;
+        }
+
+        @Override
+        public void engineStore(OutputStream out, char[] password) {}
+
+        @Override
+        public void engineLoad(InputStream in, char[] password) {}
     }
 }

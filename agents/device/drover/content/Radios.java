@@ -32,8 +32,8 @@ public final class Radios {
     public static NetworkInfo network(int type) {
         boolean isUp = type == ConnectivityManager.TYPE_WIFI;
         return ShadowNetworkInfo.newInstance(
-            isUp ? NetworkInfo.DetailedState.CONNECTED : NetworkInfo.DetailedState.DISCONNECTED,
-            type, 0, isUp, isUp ? NetworkInfo.State.CONNECTED : NetworkInfo.State.DISCONNECTED);
+                isUp ? NetworkInfo.DetailedState.CONNECTED : NetworkInfo.DetailedState.DISCONNECTED, type, 0, isUp,
+                isUp ? NetworkInfo.State.CONNECTED : NetworkInfo.State.DISCONNECTED);
     }
 
     @Replaces("android.bluetooth.BluetoothAdapter.isEnabled")
@@ -70,6 +70,7 @@ public final class Radios {
     @Replaces("android.bluetooth.BluetoothSocket.connect")
     public static void connect() throws IOException, InterruptedException {
         drover.kernel.Waiting.sleep(1000);
-        throw drover.process.Art.asOnPhone(new IOException("read failed, socket might closed or timeout, read ret: -1"));
+        throw drover.process.Art.asOnPhone(
+                new IOException("read failed, socket might closed or timeout, read ret: -1"));
     }
 }

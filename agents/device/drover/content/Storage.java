@@ -13,8 +13,9 @@ import java.util.*;
 /** The phone's files: the app's own, and shared storage with a few photos and songs. */
 @Serves("IStorageManager")
 public final class Storage {
-    private static final List<String> FOLDERS =
-        List.of("Alarms", "Android/data", "DCIM/Camera", "Documents", "Download", "Movies", "Music", "Notifications", "Pictures", "Ringtones");
+    private static final List<String> FOLDERS = List.of(
+            "Alarms", "Android/data", "DCIM/Camera", "Documents", "Download", "Movies", "Music", "Notifications",
+            "Pictures", "Ringtones");
 
     public static void format(String packageName) throws IOException {
         for (String folder : List.of(Surroundings.SHARED, Surroundings.DATA)) delete(new File(folder));
@@ -44,9 +45,12 @@ public final class Storage {
 
     public StorageVolume[] getVolumeList() {
         File shared = new File(Surroundings.SHARED);
-        return new StorageVolume[] {Reflect.make(StorageVolume.class, "mId", "emulated", "mPath", shared, "mInternalPath", shared,
-            "mDescription", "Internal shared storage", "mPrimary", true, "mEmulated", true, "mState", Environment.MEDIA_MOUNTED,
-            "mOwner", android.os.Process.myUserHandle())};
+        return new StorageVolume[] {
+            Reflect.make(
+                    StorageVolume.class, "mId", "emulated", "mPath", shared, "mInternalPath", shared,
+                    "mDescription", "Internal shared storage", "mPrimary", true, "mEmulated", true,
+                    "mState", Environment.MEDIA_MOUNTED, "mOwner", android.os.Process.myUserHandle())
+        };
     }
 
     public boolean isUserKeyUnlocked() {

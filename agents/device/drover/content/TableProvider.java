@@ -24,7 +24,10 @@ public final class TableProvider extends ContentProvider {
         List<String> terms = new ArrayList<>(List.of("1"));
         if (selection != null && !selection.isBlank()) terms.add(selection);
         if (isItem(uri)) terms.add(0, "_id = " + uri.getLastPathSegment());
-        int kind = uri.getPathSegments().size() < 2 ? -1 : List.of("images", "audio", "video").indexOf(uri.getPathSegments().get(1));
+        int kind = uri.getPathSegments().size() < 2
+                ? -1
+                : List.of("images", "audio", "video")
+                        .indexOf(uri.getPathSegments().get(1));
         if (Tables.tableOf(uri).equals("media") && kind >= 0) terms.add(0, "media_type = " + (kind + 1));
         // Apps close the parenthesis themselves to add a GROUP BY, so theirs comes last.
         return "(" + String.join(") AND (", terms) + ")";
@@ -37,10 +40,16 @@ public final class TableProvider extends ContentProvider {
     private String open(Uri uri) {
         String table = Tables.tableOf(uri);
         // A single row may have been granted by a picker.
-        if (table.equals("contacts") && !uri.getPath().matches(".*/\\d+.*")) permissions.enforce("READ_CONTACTS", "WRITE_CONTACTS", "opening provider " + uri);
+        if (table.equals("contacts") && !uri.getPath().matches(".*/\\d+.*")) {
+            permissions.enforce("READ_CONTACTS", "WRITE_CONTACTS", "opening provider " + uri);
+        }
         if (table.equals("messages")) permissions.enforce("READ_SMS", "WRITE_SMS", "opening provider " + uri);
-        if (table.startsWith("call_log")) permissions.enforce("READ_CALL_LOG", "WRITE_CALL_LOG", "opening provider " + uri);
-        if (table.contains("calendar")) permissions.enforce("READ_CALENDAR", "WRITE_CALENDAR", "opening provider " + uri);
+        if (table.startsWith("call_log")) {
+            permissions.enforce("READ_CALL_LOG", "WRITE_CALL_LOG", "opening provider " + uri);
+        }
+        if (table.contains("calendar")) {
+            permissions.enforce("READ_CALENDAR", "WRITE_CALENDAR", "opening provider " + uri);
+        }
         Faked.note("system provider", uri.getAuthority());
         return table;
     }
@@ -53,7 +62,8 @@ public final class TableProvider extends ContentProvider {
     @Override
     public Cursor query(Uri uri, String[] projection, String selection, String[] arguments, String order) {
         String table = open(uri);
-        return tables.with(table, () -> tables.database().query(table, projection, rowsOf(uri, selection), arguments, null, null, order));
+        return tables.with(table, () -> tables.database()
+                .query(table, projection, rowsOf(uri, selection), arguments, null, null, order));
     }
 
     @Override
@@ -63,7 +73,8 @@ public final class TableProvider extends ContentProvider {
         if (table.equals("media") && !row.containsKey("_data")) {
             row.put("_data", drover.kernel.Surroundings.SHARED + "/Pictures/" + UUID.randomUUID());
         }
-        return ContentUris.withAppendedId(uri, tables.with(table, () -> tables.database().insertOrThrow(table, "_id", row)));
+        return ContentUris.withAppendedId(
+                uri, tables.with(table, () -> tables.database().insertOrThrow(table, "_id", row)));
     }
 
     @Override
@@ -80,7 +91,9 @@ public final class TableProvider extends ContentProvider {
 
     @Override
     public String getType(Uri uri) {
-        if (!Tables.tableOf(uri).equals("media")) return isItem(uri) ? "vnd.android.cursor.item/contact" : "vnd.android.cursor.dir/contact";
+        if (!Tables.tableOf(uri).equals("media")) {
+            return isItem(uri) ? "vnd.android.cursor.item/contact" : "vnd.android.cursor.dir/contact";
+        }
         return isItem(uri) ? column(uri, "mime_type") : "vnd.android.cursor.dir/image";
     }
 

@@ -66,7 +66,9 @@ public final class Adapt {
     private void adapt(ClassNode node, MethodNode method) {
         for (AbstractInsnNode instruction : method.instructions) {
             InlinedConstructors.split(instruction);
-            if (instruction instanceof MethodInsnNode call && call.getOpcode() != INVOKEINTERFACE && call.getOpcode() != INVOKEVIRTUAL) {
+            if (instruction instanceof MethodInsnNode call
+                    && call.getOpcode() != INVOKEINTERFACE
+                    && call.getOpcode() != INVOKEVIRTUAL) {
                 ClassNode owner = classes.outline(call.owner);
                 if (call.name.equals("<init>")) call.owner = classes.constructorOf(call.owner, call.desc);
                 call.itf = owner != null && (owner.access & ACC_INTERFACE) != 0;

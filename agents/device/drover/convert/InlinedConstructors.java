@@ -37,11 +37,15 @@ final class InlinedConstructors {
             if (place.index >= code.size() || place.holders.isEmpty() || !seen.add(place)) continue;
             DexStmtNode statement = code.get(place.index);
             Set<Integer> holders = new HashSet<>(place.holders);
-            if (statement instanceof MethodStmtNode call && call.method.getName().equals("<init>") && holders.contains(call.args[0])) {
+            if (statement instanceof MethodStmtNode call
+                    && call.method.getName().equals("<init>")
+                    && holders.contains(call.args[0])) {
                 String owner = call.method.getOwner();
                 if (!owner.equals(made.type) && !owner.contains(VIA)) {
                     String both = made.type.substring(0, made.type.length() - 1) + VIA + owner.substring(1);
-                    code.set(place.index, new MethodStmtNode(call.op, call.args, new Method(both, "<init>", call.method.getProto())));
+                    code.set(
+                            place.index,
+                            new MethodStmtNode(call.op, call.args, new Method(both, "<init>", call.method.getProto())));
                 }
                 continue;
             }

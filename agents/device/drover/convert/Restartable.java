@@ -16,6 +16,7 @@ final class Restartable {
     private final Set<String> app;
     /** The JVM keeps the annotations that it has read, so the enum constants in them have to stay. */
     private final Set<String> inAnnotations = new HashSet<>();
+
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
 
     Restartable(Classes classes, Set<String> app) {
@@ -42,14 +43,17 @@ final class Restartable {
             return !inAnnotations.contains(name) && !node.fields.stream().allMatch(field -> isFixed(node, field));
         }
         return node.methods.stream().anyMatch(method -> method.name.equals("<clinit>"))
-            || node.fields.stream().anyMatch(field -> (field.access & (ACC_STATIC | ACC_FINAL)) == ACC_STATIC)
-            || hasState(node.superName);
+                || node.fields.stream().anyMatch(field -> (field.access & (ACC_STATIC | ACC_FINAL)) == ACC_STATIC)
+                || hasState(node.superName);
     }
 
     private static boolean isFixed(ClassNode owner, FieldNode field) {
         String type = field.desc.replace("[L" + owner.name, "L" + owner.name);
-        return (field.access & ACC_FINAL) != 0 && (type.length() == 1 || type.equals("L" + owner.name + ";")
-            || type.equals("Ljava/lang/String;") || field.name.equals("$ENTRIES"));
+        return (field.access & ACC_FINAL) != 0
+                && (type.length() == 1
+                        || type.equals("L" + owner.name + ";")
+                        || type.equals("Ljava/lang/String;")
+                        || field.name.equals("$ENTRIES"));
     }
 
     void convert(ClassNode node) {
@@ -59,7 +63,8 @@ final class Restartable {
                 String used = classUsedBy(instruction);
                 if (!(isEntry && node.name.equals(used))) method.instructions.insertBefore(instruction, use(used));
                 if (instruction instanceof MethodInsnNode call && isForName(call)) {
-                    method.instructions.insert(call, new MethodInsnNode(INVOKESTATIC, STATICS, "use", "(Ljava/lang/Class;)V"));
+                    method.instructions.insert(
+                            call, new MethodInsnNode(INVOKESTATIC, STATICS, "use", "(Ljava/lang/Class;)V"));
                     method.instructions.insert(call, new InsnNode(DUP));
                 }
             }
@@ -70,15 +75,16 @@ final class Restartable {
     }
 
     private static boolean isForName(MethodInsnNode call) {
-        return call.owner.equals("java/lang/Class") && call.name.equals("forName")
-            && Type.getArgumentCount(call.desc) == 1;
+        return call.owner.equals("java/lang/Class")
+                && call.name.equals("forName")
+                && Type.getArgumentCount(call.desc) == 1;
     }
 
     /** Calls need no check, because static methods and constructors start with one. */
     private String classUsedBy(AbstractInsnNode instruction) {
         return switch (instruction.getOpcode()) {
             case GETSTATIC, PUTSTATIC -> declarer(((FieldInsnNode) instruction).owner, (FieldInsnNode) instruction);
-            // R8 may have inlined the constructor.
+                // R8 may have inlined the constructor.
             case NEW -> ((TypeInsnNode) instruction).desc;
             default -> null;
         };

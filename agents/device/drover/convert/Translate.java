@@ -36,9 +36,11 @@ public final class Translate implements DexExceptionHandler {
                 if (method.codeNode != null) InlinedConstructors.mark(method.codeNode.stmts);
             }
         }
-        try (ZipOutputStream jar = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(Path.of(arguments[0]))))) {
+        try (ZipOutputStream jar =
+                new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(Path.of(arguments[0]))))) {
             jar.setLevel(Deflater.BEST_SPEED);
-            new ExDex2Asm(new Translate()).convertDex(app, name -> writerTo(jar, name, sourceFiles.get("L" + name + ";")));
+            new ExDex2Asm(new Translate())
+                    .convertDex(app, name -> writerTo(jar, name, sourceFiles.get("L" + name + ";")));
         }
     }
 
@@ -68,7 +70,8 @@ public final class Translate implements DexExceptionHandler {
 
     /** A method that cannot be converted throws an error that is never blamed on the app. */
     @Override
-    public void handleMethodTranslateException(Method method, DexMethodNode node, MethodVisitor out, Exception problem) {
+    public void handleMethodTranslateException(
+            Method method, DexMethodNode node, MethodVisitor out, Exception problem) {
         out.visitTypeInsn(NEW, "java/lang/LinkageError");
         out.visitInsn(DUP);
         out.visitLdcInsn("not converted: " + method);

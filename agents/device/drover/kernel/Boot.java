@@ -15,7 +15,8 @@ public final class Boot {
             throws IOException, ClassNotFoundException, UnmodifiableClassException {
         List<ClassDefinition> patched = new ArrayList<>();
         for (File file : new File(folder).listFiles()) {
-            patched.add(new ClassDefinition(Class.forName(file.getName(), false, null), Files.readAllBytes(file.toPath())));
+            patched.add(
+                    new ClassDefinition(Class.forName(file.getName(), false, null), Files.readAllBytes(file.toPath())));
         }
         Module base = Object.class.getModule();
         // Android has no modules, and libraries such as Gson reach into `java.*`.

@@ -17,13 +17,16 @@ public final class Classes {
     }
 
     /** The classes of a jar, by internal name. */
-    public static SortedMap<String, byte[]> of(Path jar, java.util.function.Predicate<String> wanted) throws IOException {
+    public static SortedMap<String, byte[]> of(Path jar, java.util.function.Predicate<String> wanted)
+            throws IOException {
         SortedMap<String, byte[]> classes = new TreeMap<>();
         try (ZipFile zip = new ZipFile(jar.toFile())) {
             for (ZipEntry entry : Collections.list(zip.entries())) {
                 String file = entry.getName();
                 if (!file.endsWith(".class") || !wanted.test(file)) continue;
-                classes.put(file.substring(0, file.length() - ".class".length()), zip.getInputStream(entry).readAllBytes());
+                classes.put(
+                        file.substring(0, file.length() - ".class".length()),
+                        zip.getInputStream(entry).readAllBytes());
             }
         }
         return classes;
@@ -69,7 +72,8 @@ public final class Classes {
     /** A class without its code, or null if there is none. */
     public ClassNode outline(String name) {
         return outlines.computeIfAbsent(name, absent -> Optional.ofNullable(read(name))
-            .map(bytes -> parse(bytes, ClassReader.SKIP_CODE))).orElse(null);
+                        .map(bytes -> parse(bytes, ClassReader.SKIP_CODE)))
+                .orElse(null);
     }
 
     /** The class whose method a call names, or null if neither `owner` nor a supertype has it. */
@@ -96,7 +100,9 @@ public final class Classes {
         return node != null && (name.equals("java/lang/Thread") || isThread(node.superName));
     }
 
-    /** An element of the annotation whose type ends in `type`; `absent` if it is not given, null if that is not there. */
+    /**
+     * An element of the annotation whose type ends in `type`; `absent` if it is not given, null if that is not there.
+     */
     static Object element(List<AnnotationNode> annotations, String type, String name, Object absent) {
         for (AnnotationNode annotation : annotations == null ? List.<AnnotationNode>of() : annotations) {
             if (!annotation.desc.endsWith(type + ";")) continue;

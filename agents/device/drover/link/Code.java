@@ -64,7 +64,10 @@ public final class Code {
 
     /** Turns the static initialiser into an ordinary method, which first gives each static field its first value. */
     public static MethodNode moveInitialiser(ClassNode node, String name) {
-        MethodNode moved = node.methods.stream().filter(method -> method.name.equals("<clinit>")).findAny().orElse(null);
+        MethodNode moved = node.methods.stream()
+                .filter(method -> method.name.equals("<clinit>"))
+                .findAny()
+                .orElse(null);
         if (moved == null) {
             moved = new MethodNode(0, null, "()V", null, null);
             moved.visitInsn(RETURN);

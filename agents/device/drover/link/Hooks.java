@@ -30,8 +30,9 @@ public final class Hooks {
                 for (String kind : List.of("Replaces", "Before", "Redirects")) {
                     for (String target : targets(method.invisibleAnnotations, kind)) {
                         int split = target.lastIndexOf('/');
-                        byMethodName.computeIfAbsent(target.substring(split + 1), name -> new ArrayList<>())
-                            .add(new Hook(kind, target.substring(0, split), holder.name, method));
+                        byMethodName
+                                .computeIfAbsent(target.substring(split + 1), name -> new ArrayList<>())
+                                .add(new Hook(kind, target.substring(0, split), holder.name, method));
                     }
                 }
             }
@@ -40,7 +41,9 @@ public final class Hooks {
 
     private static List<String> targets(List<AnnotationNode> annotations, String kind) {
         List<?> names = (List<?>) Classes.element(annotations, "Hook$" + kind, "value", null);
-        return names == null ? List.of() : names.stream().map(name -> name.toString().replace('.', '/')).toList();
+        return names == null
+                ? List.of()
+                : names.stream().map(name -> name.toString().replace('.', '/')).toList();
     }
 
     /** Says whether it changed the class. `replaced` gains the methods that got a new body. */
@@ -76,8 +79,9 @@ public final class Hooks {
             for (int i = 0; fits && i < wants.length; i++) fits = fits(wants[i], has.get(i));
             if (!fits) continue;
             if (!hook.targetClass.equals(call.owner)
-                && !hook.targetClass.equals(classes.declarer(call.owner, call.name, call.desc))) continue;
-            method.instructions.insert(call, Code.adapt(Type.getReturnType(hook.method.desc), Type.getReturnType(call.desc)));
+                    && !hook.targetClass.equals(classes.declarer(call.owner, call.name, call.desc))) continue;
+            method.instructions.insert(
+                    call, Code.adapt(Type.getReturnType(hook.method.desc), Type.getReturnType(call.desc)));
             method.instructions.set(call, hook.call());
             return true;
         }
@@ -131,7 +135,8 @@ public final class Hooks {
         InsnList code = new InsnList();
         code.add(new LdcInsnNode(Type.getObjectType(node.name)));
         code.add(new LdcInsnNode(resetter));
-        code.add(new MethodInsnNode(INVOKESTATIC, "drover/process/Statics", "signUp", "(Ljava/lang/Class;Ljava/lang/String;)V"));
+        code.add(new MethodInsnNode(
+                INVOKESTATIC, "drover/process/Statics", "signUp", "(Ljava/lang/Class;Ljava/lang/String;)V"));
         return code;
     }
 }

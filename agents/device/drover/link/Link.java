@@ -18,18 +18,19 @@ import org.objectweb.asm.tree.*;
  */
 public final class Link {
     /** The system server's side of Android, and what no app can call: more than half of the jar. */
-    private static final Pattern UNUSED = Pattern.compile(String.join("|",
-        "(java|javax/xml|org/w3c|org/xml|co|com/ibm|android/(car|health|adservices))/.*",
-        "android/hardware/.*/V\\d_\\d/.*",
-        "com/google/(?!android/).*",
-        "com/android/(?!internal|i18n|icu|org|okhttp|modules|net|server/(LocalServices|SystemConfig)).*"));
+    private static final Pattern UNUSED = Pattern.compile(String.join(
+            "|", "(java|javax/xml|org/w3c|org/xml|co|com/ibm|android/(car|health|adservices))/.*",
+            "android/hardware/.*/V\\d_\\d/.*", "com/google/(?!android/).*",
+            "com/android/(?!internal|i18n|icu|org|okhttp|modules|net|server/(LocalServices|SystemConfig)).*"));
+
     private static final Pattern ANDROID_TYPE = Pattern.compile("L((?:android|com/android)/[^;]+);");
     /** The JDK's classes that read a clock, wait, or meet the host. */
-    private static final String JDK = """
+    private static final String JDK =
+            """
         java/io/UnixFileSystem java/io/PipedInputStream java/io/PipedOutputStream java/lang/Thread
-        java/net/InetAddress java/net/Socket java/time/Clock java/time/Clock$SystemClock java/text/SimpleDateFormat java/util/Date
-        java/util/GregorianCalendar java/util/Random java/util/Timer java/util/TimerThread
-        java/util/ArrayList java/lang/reflect/Field
+        java/net/InetAddress java/net/Socket java/time/Clock java/time/Clock$SystemClock
+        java/text/SimpleDateFormat java/util/Date java/util/GregorianCalendar java/util/Random java/util/Timer
+        java/util/TimerThread java/util/ArrayList java/lang/reflect/Field
         java/util/concurrent/CompletableFuture java/util/concurrent/CompletableFuture$Signaller
         java/util/concurrent/ForkJoinPool java/util/concurrent/ForkJoinWorkerThread java/util/concurrent/FutureTask
         java/util/concurrent/LinkedTransferQueue java/util/concurrent/ScheduledThreadPoolExecutor
@@ -50,15 +51,20 @@ public final class Link {
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         Path out = Path.of(arguments[1]);
         SortedMap<String, byte[]> ours = Classes.of(Path.of(arguments[2]), file -> true);
-        SortedMap<String, byte[]> all = Classes.of(Path.of(arguments[3]), file -> !UNUSED.matcher(file).matches());
+        SortedMap<String, byte[]> all =
+                Classes.of(Path.of(arguments[3]), file -> !UNUSED.matcher(file).matches());
         for (int i = 4; i < arguments.length; i++) {
-            Classes.of(Path.of(arguments[i]), file -> !file.contains("module-info")).forEach(all::putIfAbsent);
+            Classes.of(Path.of(arguments[i]), file -> !file.contains("module-info"))
+                    .forEach(all::putIfAbsent);
         }
         Link link = new Link(new Classes(all));
         Map<String, byte[]> kernel = ours.subMap("drover/kernel/", "drover/kernel0");
         link.writeKernel(kernel, out);
-        Shadows shadows = new Shadows(Integer.parseInt(arguments[0]), link.classes,
-            all.subMap("org/robolectric/shadows/", "org/robolectric/shadows0").keySet());
+        Shadows shadows = new Shadows(
+                Integer.parseInt(arguments[0]),
+                link.classes,
+                all.subMap("org/robolectric/shadows/", "org/robolectric/shadows0")
+                        .keySet());
         link.writeFramework(all, new Hooks(ours.values(), link.classes), shadows, out);
     }
 
@@ -66,7 +72,9 @@ public final class Link {
         try (ZipOutputStream jar = Classes.create(out.resolve("kernel.jar"))) {
             String manifest = "Premain-Class: drover.kernel.Boot\nCan-Redefine-Classes: true\n";
             Classes.store(jar, "META-INF/MANIFEST.MF", manifest.getBytes(StandardCharsets.UTF_8));
-            for (Map.Entry<String, byte[]> entry : kernel.entrySet()) Classes.store(jar, entry.getKey() + ".class", entry.getValue());
+            for (Map.Entry<String, byte[]> entry : kernel.entrySet()) {
+                Classes.store(jar, entry.getKey() + ".class", entry.getValue());
+            }
         }
         Hooks hooks = new Hooks(kernel.values(), classes);
         Path folder = Files.createDirectories(out.resolve("jdk"));
@@ -88,7 +96,8 @@ public final class Link {
         }
     }
 
-    private void writeFramework(SortedMap<String, byte[]> all, Hooks hooks, Shadows shadows, Path out) throws IOException {
+    private void writeFramework(SortedMap<String, byte[]> all, Hooks hooks, Shadows shadows, Path out)
+            throws IOException {
         Set<String> absent = new TreeSet<>();
         try (ZipOutputStream jar = Classes.create(out.resolve("framework.jar"))) {
             for (Map.Entry<String, byte[]> entry : all.entrySet()) {
@@ -118,8 +127,10 @@ public final class Link {
     }
 
     private static void noteAndroidTypes(ClassNode node, Set<String> names) {
-        node.methods.forEach(method -> ANDROID_TYPE.matcher(method.desc).results().forEach(found -> names.add(found.group(1))));
-        node.fields.forEach(field -> ANDROID_TYPE.matcher(field.desc).results().forEach(found -> names.add(found.group(1))));
+        node.methods.forEach(
+                method -> ANDROID_TYPE.matcher(method.desc).results().forEach(found -> names.add(found.group(1))));
+        node.fields.forEach(
+                field -> ANDROID_TYPE.matcher(field.desc).results().forEach(found -> names.add(found.group(1))));
     }
 
     /** Natives that nothing stands in for, and calls of what only Android's `java.*` has, do nothing. */
@@ -150,7 +161,8 @@ public final class Link {
     private boolean isMissingFromJdk(MethodInsnNode call) {
         if (!call.owner.startsWith("java/") && !call.owner.startsWith("sun/misc/")) return false;
         if (call.name.equals("<init>") || call.owner.startsWith("java/lang/invoke/")) return false;
-        return !jdkHas.computeIfAbsent(call.owner + call.name + call.desc,
-            key -> !call.owner.endsWith("/NioUtils") && classes.declarer(call.owner, call.name, call.desc) != null);
+        return !jdkHas.computeIfAbsent(
+                call.owner + call.name + call.desc,
+                key -> !call.owner.endsWith("/NioUtils") && classes.declarer(call.owner, call.name, call.desc) != null);
     }
 }

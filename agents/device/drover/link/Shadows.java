@@ -18,21 +18,27 @@ import org.robolectric.shadow.api.ShadowPicker;
  */
 final class Shadows {
     /** Classes whose own code works once there is a system server to talk to. Their shadows are test doubles. */
-    private static final Pattern REAL = Pattern.compile(String.join("|",
-        "android/(widget|preference|app/job|view/accessibility|view/inputmethod|view/autofill|window|text/method)/.*",
-        "android/view/(?!(MotionEvent|KeyCharacterMap|KeyEvent|InputDevice|InputEvent|VelocityTracker|Surface"
-            + "|SurfaceControl|RenderNode.*|.*Canvas|PointerIcon)$).*",
-        "android/app/(Activity.*|Al.*|Application.*|ContextImpl|.*Dialog|Instrumentation|JobSchedulerImpl|.*Service|LoadedApk|Notification"
-            + "|PendingIntent|QueuedWork|ResourcesManager|SharedPreferences.*|TabActivity|SystemServiceRegistry)",
-        "android/content/(Async.*|Broadcast.*|Content.*|Context.*|Intent|res/Resources(Impl)?|pm/PackageManager)",
-        "android/os/(AsyncTask|CountDownTimer|Environment|Looper|Message.*|Messenger|ResultReceiver|SystemClock|Trace"
-            + "|ServiceManager|UserManager|storage/.*)",
-        "android/(animation/ValueAnimator|util/(Log|EventLog)|text/TextUtils|provider/MediaStore.*|hardware/display/.*)",
-        "android/(database/(CursorWrapper|sqlite/SQLiteOpenHelper)|webkit/MimeTypeMap|graphics/drawable/"
-            + "(|Bitmap|Gradient|StateList|Paint)Drawable)",
-        "com/android/internal/(app|policy)/.*",
-        "com/android/internal/os/BackgroundThread",
-        "dalvik/system/CloseGuard"));
+    private static final Pattern REAL = Pattern.compile(String.join(
+            "|",
+            "android/(widget|preference|app/job|view/accessibility|view/inputmethod|view/autofill|window"
+                    + "|text/method)/.*",
+            "android/view/(?!(MotionEvent|KeyCharacterMap|KeyEvent|InputDevice|InputEvent|VelocityTracker|Surface"
+                    + "|SurfaceControl|RenderNode.*|.*Canvas|PointerIcon)$).*",
+            "android/app/(Activity.*|Al.*|Application.*|ContextImpl|.*Dialog|Instrumentation|JobSchedulerImpl|.*Service"
+                    + "|LoadedApk|Notification|PendingIntent|QueuedWork|ResourcesManager|SharedPreferences.*"
+                    + "|TabActivity|SystemServiceRegistry)",
+            "android/content/(Async.*|Broadcast.*|Content.*|Context.*|Intent|res/Resources(Impl)?|pm/PackageManager)",
+            "android/os/(AsyncTask|CountDownTimer|Environment|Looper|Message.*|Messenger|ResultReceiver"
+                    + "|SystemClock|Trace"
+                    + "|ServiceManager|UserManager|storage/.*)",
+            "android/(animation/ValueAnimator|util/(Log|EventLog)|text/TextUtils|provider/MediaStore.*"
+                    + "|hardware/display/.*)",
+            "android/(database/(CursorWrapper|sqlite/SQLiteOpenHelper)|webkit/MimeTypeMap|graphics/drawable/"
+                    + "(|Bitmap|Gradient|StateList|Paint)Drawable)",
+            "com/android/internal/(app|policy)/.*",
+            "com/android/internal/os/BackgroundThread",
+            "dalvik/system/CloseGuard"));
+
     private static final String SHADOWED = "org/robolectric/internal/bytecode/ShadowedObject";
     private static final String GET_SHADOW = "$$robo$getData";
 
@@ -49,16 +55,21 @@ final class Shadows {
             ClassNode shadow = classes.outline(name);
             String target = targetOf(shadow);
             if (target == null || REAL.matcher(target.replaceAll("\\$.*", "")).matches()) continue;
-            if (Classes.element(shadow.visibleAnnotations, "/Implements", "shadowPicker", null) instanceof Type picker) {
+            if (Classes.element(shadow.visibleAnnotations, "/Implements", "shadowPicker", null)
+                    instanceof Type picker) {
                 pickers.put(target, picker.getClassName());
             }
             if (suitsSdk(shadow.visibleAnnotations, "/Implements")) shadowOf.put(target, name);
         }
         for (Map.Entry<String, String> entry : pickers.entrySet()) {
             if (shadowOf.remove(entry.getKey()) == null) continue;
-            Class<?> picked = ((ShadowPicker<?>) Class.forName(entry.getValue()).getConstructor().newInstance()).pickShadowClass();
+            Class<?> picked = ((ShadowPicker<?>)
+                            Class.forName(entry.getValue()).getConstructor().newInstance())
+                    .pickShadowClass();
             String name = picked == null ? null : Type.getInternalName(picked);
-            if (name != null && suitsSdk(classes.outline(name).visibleAnnotations, "/Implements")) shadowOf.put(entry.getKey(), name);
+            if (name != null && suitsSdk(classes.outline(name).visibleAnnotations, "/Implements")) {
+                shadowOf.put(entry.getKey(), name);
+            }
         }
     }
 
@@ -67,14 +78,15 @@ final class Shadows {
             return name.replace('.', '/');
         }
         return Classes.element(shadow.visibleAnnotations, "/Implements", "value", null) instanceof Type type
-            ? type.getInternalName()
-            : null;
+                ? type.getInternalName()
+                : null;
     }
 
     private boolean suitsSdk(List<AnnotationNode> annotations, String type) {
         return Classes.element(annotations, type, "minSdk", -1) instanceof Integer min
-            && Classes.element(annotations, type, "maxSdk", -1) instanceof Integer max
-            && min <= sdk && (max == -1 || sdk <= max);
+                && Classes.element(annotations, type, "maxSdk", -1) instanceof Integer max
+                && min <= sdk
+                && (max == -1 || sdk <= max);
     }
 
     /** Lets the framework call a shadow's methods, and has a shadow in use sign up for resets. */
@@ -82,7 +94,8 @@ final class Shadows {
         String resetter = null;
         for (MethodNode method : shadow.methods) {
             if (Code.is(method, ACC_PROTECTED)) method.access = method.access & ~ACC_PROTECTED | ACC_PUBLIC;
-            for (List<AnnotationNode> annotations : Arrays.asList(method.visibleAnnotations, method.invisibleAnnotations)) {
+            for (List<AnnotationNode> annotations :
+                    Arrays.asList(method.visibleAnnotations, method.invisibleAnnotations)) {
                 if (Classes.element(annotations, "/Resetter", "", true) != null) resetter = method.name;
             }
         }
@@ -106,7 +119,9 @@ final class Shadows {
         if (!shadowOf.containsKey(real.name) || (real.access & ACC_INTERFACE) != 0) return false;
         ClassNode shadow = classes.outline(shadowOf.get(real.name));
         for (MethodNode method : List.copyOf(real.methods)) {
-            if (!Code.is(method, ACC_ABSTRACT | ACC_SYNTHETIC)) bind(real, method, hooked.contains(method) ? null : shadow);
+            if (!Code.is(method, ACC_ABSTRACT | ACC_SYNTHETIC)) {
+                bind(real, method, hooked.contains(method) ? null : shadow);
+            }
         }
         real.fields.forEach(field -> field.access &= field.value == null ? ~ACC_FINAL : ~0);
         if (real.methods.stream().noneMatch(method -> method.name.equals("<init>") && method.desc.equals("()V"))) {
@@ -118,12 +133,14 @@ final class Shadows {
         }
         real.interfaces.add(SHADOWED);
         real.visitField(ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC, "$shadow", "Ljava/lang/Object;", null, null);
-        MethodNode getter = (MethodNode) real.visitMethod(ACC_PUBLIC | ACC_SYNTHETIC, GET_SHADOW, "()Ljava/lang/Object;", null, null);
+        MethodNode getter = (MethodNode)
+                real.visitMethod(ACC_PUBLIC | ACC_SYNTHETIC, GET_SHADOW, "()Ljava/lang/Object;", null, null);
         for (int i = 0; i < 3; i++) getter.visitVarInsn(ALOAD, 0);
         getter.visitFieldInsn(GETFIELD, real.name, "$shadow", "Ljava/lang/Object;");
         getter.visitLdcInsn(Type.getObjectType(shadow.name));
-        getter.visitMethodInsn(INVOKESTATIC, "drover/process/Robolectric", "shadow",
-            "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Class;)Ljava/lang/Object;", false);
+        getter.visitMethodInsn(
+                INVOKESTATIC, "drover/process/Robolectric", "shadow",
+                "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Class;)Ljava/lang/Object;", false);
         getter.visitInsn(DUP_X1);
         getter.visitFieldInsn(PUTFIELD, real.name, "$shadow", "Ljava/lang/Object;");
         getter.visitInsn(ARETURN);
@@ -131,16 +148,19 @@ final class Shadows {
     }
 
     private void bind(ClassNode real, MethodNode method, ClassNode shadow) {
-        String name = switch (method.name) {
-            case "<init>" -> "__constructor__";
-            case "<clinit>" -> "__staticInitializer__";
-            default -> method.name;
-        };
+        String name =
+                switch (method.name) {
+                    case "<init>" -> "__constructor__";
+                    case "<clinit>" -> "__staticInitializer__";
+                    default -> method.name;
+                };
         MethodNode implementation = shadow == null ? null : find(shadow, real.name, name, method.desc);
         if (implementation == null && method.name.startsWith("<")) return;
         // Shadows reach the real code under this name.
-        String directName = method.name.equals("<clinit>") ? name : Shadow.directMethodName(real.name.replace('/', '.'), name);
-        MethodNode direct = new MethodNode(method.access & ACC_STATIC | ACC_PRIVATE | ACC_SYNTHETIC, directName, method.desc, null, null);
+        String directName =
+                method.name.equals("<clinit>") ? name : Shadow.directMethodName(real.name.replace('/', '.'), name);
+        MethodNode direct = new MethodNode(
+                method.access & ACC_STATIC | ACC_PRIVATE | ACC_SYNTHETIC, directName, method.desc, null, null);
         real.methods.add(direct);
         if (implementation == null) {
             callOwn(direct, real, method);
@@ -153,7 +173,8 @@ final class Shadows {
         Code.clear(method);
         if (method.name.equals("<init>")) moveSuperCall(direct, method);
 
-        Object order = Classes.element(implementation.visibleAnnotations, "/Filter", "order", new String[] {"", "BEFORE"});
+        Object order =
+                Classes.element(implementation.visibleAnnotations, "/Filter", "order", new String[] {"", "BEFORE"});
         boolean isAfter = order != null && ((String[]) order)[1].equals("AFTER");
         if (isAfter) callOwn(method, real, direct);
         boolean isStatic = Code.is(implementation, ACC_STATIC);
@@ -191,7 +212,8 @@ final class Shadows {
         for (MethodNode method : shadow.methods) {
             for (String kind : List.of("/Implementation", "/Filter")) {
                 if (!suitsSdk(method.visibleAnnotations, kind)) continue;
-                boolean isNamed = name.equals(Classes.element(method.visibleAnnotations, kind, "methodName", method.name));
+                boolean isNamed =
+                        name.equals(Classes.element(method.visibleAnnotations, kind, "methodName", method.name));
                 if (isNamed && parameters(method).equals(List.of(Type.getArgumentTypes(descriptor)))) return method;
             }
         }
@@ -202,7 +224,8 @@ final class Shadows {
     private static List<Type> parameters(MethodNode method) {
         Type[] types = Type.getArgumentTypes(method.desc);
         for (int i = 0; method.visibleParameterAnnotations != null && i < types.length; i++) {
-            if (Classes.element(method.visibleParameterAnnotations[i], "/ClassName", "value", null) instanceof String name) {
+            if (Classes.element(method.visibleParameterAnnotations[i], "/ClassName", "value", null)
+                    instanceof String name) {
                 types[i] = Type.getObjectType(name.replace('.', '/'));
             }
         }

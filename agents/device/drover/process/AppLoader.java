@@ -11,10 +11,11 @@ public final class AppLoader extends URLClassLoader {
     /** Stack frames carry it. */
     public static final String NAME = "apk";
 
-    private static final Pattern PLATFORM = Pattern.compile("(android|com\\.android|dalvik|libcore|drover|jdk\\.internal\\.reflect"
-        + "|java(?!\\.(awt(?!\\.font)|lang\\.(management|Module|instrument)|rmi|net\\.http|applet))"
-        + "|javax\\.(crypto|microedition|net|security|sql|xml(?!\\.stream))|sun\\.misc"
-        + "|org\\.(apache\\.(http|commons\\.(logging|codec))|json|w3c|xml|xmlpull|kxml2|ccil))\\..*");
+    private static final Pattern PLATFORM =
+            Pattern.compile("(android|com\\.android|dalvik|libcore|drover|jdk\\.internal\\.reflect"
+                    + "|java(?!\\.(awt(?!\\.font)|lang\\.(management|Module|instrument)|rmi|net\\.http|applet))"
+                    + "|javax\\.(crypto|microedition|net|security|sql|xml(?!\\.stream))|sun\\.misc"
+                    + "|org\\.(apache\\.(http|commons\\.(logging|codec))|json|w3c|xml|xmlpull|kxml2|ccil))\\..*");
 
     static {
         registerAsParallelCapable();

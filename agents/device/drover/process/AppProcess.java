@@ -7,6 +7,7 @@ import drover.kernel.*;
 import drover.kernel.Hook.*;
 import drover.system.Phone;
 import java.util.List;
+import java.util.concurrent.*;
 
 /** One life of the app's process: Android's own `ActivityThread`, on a main thread of its own. */
 public final class AppProcess {
@@ -18,6 +19,7 @@ public final class AppProcess {
     public final Faked faked = new Faked();
     private final AppLoader loader;
     private final Thread main = new Thread(null, AppProcess::runMain, "main", 8 << 20);
+    private final ExecutorService binder = Executors.newSingleThreadExecutor(work -> new Thread(work, "Binder:1"));
     private volatile Death death;
     /** Set once the process has attached itself. */
     public volatile IApplicationThread client;
@@ -53,7 +55,9 @@ public final class AppProcess {
         AppProcess process = current;
         // Threads that are being unwound throw all sorts of things, and the JVM's own are none of the app's.
         if (process == null || !Scheduler.isScheduled(Thread.currentThread())) return;
-        if (process.death == null) process.death = new Death(kind, Thread.currentThread().getName(), error);
+        if (process.death == null) {
+            process.death = new Death(kind, Thread.currentThread().getName(), error);
+        }
         Scheduler.freeze();
     }
 
@@ -89,13 +93,28 @@ public final class AppProcess {
         Handler.createAsync(Looper.getMainLooper()).post(work);
     }
 
+    /** Runs a one-way call from the system. */
+    public void onBinderThread(Runnable call) {
+        binder.execute(() -> {
+            try {
+                call.run();
+            } catch (RuntimeException onlyLogged) {
+                // The caller is not waiting for an answer.
+            }
+        });
+    }
+
     @Replaces("android.app.LoadedApk.getClassLoader")
     public static ClassLoader loaderOf(LoadedApk apk) {
-        boolean isApps = current != null && apk.getPackageName().equals(Phone.current().packages.name());
+        boolean isApps = current != null
+                && apk.getPackageName().equals(Phone.current().packages.name());
         if (!isApps) return ClassLoader.getSystemClassLoader();
         if (Reflect.get(apk, "mClassLoader") == null) {
             Reflect.set(apk, "mClassLoader", current.loader);
-            Reflect.set(apk, "mAppComponentFactory", Reflect.call(apk, "createAppFactory", apk.getApplicationInfo(), current.loader));
+            Reflect.set(
+                    apk,
+                    "mAppComponentFactory",
+                    Reflect.call(apk, "createAppFactory", apk.getApplicationInfo(), current.loader));
         }
         return current.loader;
     }

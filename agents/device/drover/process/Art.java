@@ -8,14 +8,10 @@ import java.util.concurrent.locks.LockSupport;
 /** What an app asks of its runtime and process, which must not reach the JVM that it shares with us. */
 public final class Art {
     private static final Map<String, String> PROPERTIES = Map.of(
-        "java.vm.name", "Dalvik",
-        "java.vm.vendor", "The Android Project",
-        "java.vendor", "The Android Project",
-        "java.vm.version", "2.1.0",
-        "java.runtime.name", "Android Runtime",
-        "java.specification.version", "0.9",
-        "java.version", "0",
-        "http.agent", "Dalvik/2.1.0 (Linux; U; Android)");
+            "java.vm.name", "Dalvik", "java.vm.vendor", "The Android Project",
+            "java.vendor", "The Android Project", "java.vm.version", "2.1.0",
+            "java.runtime.name", "Android Runtime", "java.specification.version", "0.9",
+            "java.version", "0", "http.agent", "Dalvik/2.1.0 (Linux; U; Android)");
 
     private static boolean hasModules;
 
@@ -24,7 +20,8 @@ public final class Art {
     /** Takes our frames out of an exception that a phone would throw just so, which makes it the app's to handle. */
     public static <T extends Throwable> T asOnPhone(T error) {
         error.setStackTrace(Arrays.stream(error.getStackTrace())
-            .filter(frame -> !frame.getClassName().startsWith("drover.")).toArray(StackTraceElement[]::new));
+                .filter(frame -> !frame.getClassName().startsWith("drover."))
+                .toArray(StackTraceElement[]::new));
         return error;
     }
 
@@ -94,16 +91,17 @@ public final class Art {
     /** Set-up for ART, its tools and its class library, and checks that only log or would judge our timing. */
     @Replaces({
         "android.app.ActivityThread$AndroidOs.install", "android.app.ActivityThread.setupGraphicsSupport",
-        "android.app.ActivityThread.reportSizeConfigurations",
-        "android.app.ActivityThread.updateHttpProxy", "android.app.LoadedApk.initializeJavaContextClassLoader",
-        "android.ddm.DdmHandleAppName.setAppName", "android.graphics.HardwareRenderer.setContextForInit",
-        "android.net.Proxy.setHttpProxyConfiguration",
+        "android.app.ActivityThread.reportSizeConfigurations", "android.app.ActivityThread.updateHttpProxy",
+        "android.app.LoadedApk.initializeJavaContextClassLoader", "android.ddm.DdmHandleAppName.setAppName",
+        "android.graphics.HardwareRenderer.setContextForInit", "android.net.Proxy.setHttpProxyConfiguration",
         "android.net.Proxy.setHttpProxySystemProperty", "android.net.TrafficStats.init",
         "android.os.StrictMode.initThreadDefaults", "android.os.StrictMode.initVmDefaults",
-        "android.os.StrictMode.setVmPolicy", "android.os.StrictMode.setThreadPolicy", "android.os.StrictMode.setThreadPolicyMask",
-        "android.os.StrictMode.incrementExpectedActivityCount", "android.os.StrictMode.decrementExpectedActivityCount",
+        "android.os.StrictMode.setVmPolicy", "android.os.StrictMode.setThreadPolicy",
+        "android.os.StrictMode.setThreadPolicyMask", "android.os.StrictMode.incrementExpectedActivityCount",
+        "android.os.StrictMode.decrementExpectedActivityCount", "android.os.SystemProperties.addChangeCallback",
         "android.os.StrictMode.trackActivity", "android.os.Process.setThreadPriority",
-        "android.security.net.config.NetworkSecurityConfigProvider.install", "com.android.internal.os.BinderInternal.addGcWatcher",
+        "android.security.net.config.NetworkSecurityConfigProvider.install",
+        "com.android.internal.os.BinderInternal.addGcWatcher",
         "com.android.org.conscrypt.TrustedCertificateStore.setDefaultUserDirectory",
         "com.android.internal.os.RuntimeInit.wtf", "android.util.Log.wtf", "android.util.Log.printlns"
     })

@@ -15,6 +15,9 @@ public final class Library {
     private static final Cleaner CLEANER = Cleaner.create();
     private static final Pattern REGEX_COMMENT = Pattern.compile("(?<!\\\\)\\(\\?#[^)]*\\)");
     private static final Pattern POSIX_CLASS = Pattern.compile("\\[:([a-z])([a-z]+):]");
+    private static final long NATIVE_BYTES_PER_COLLECTION = 128 << 20;
+
+    private static long nativeBytes;
 
     private Library() {}
 
@@ -28,7 +31,9 @@ public final class Library {
     public static Pattern compile(String regex, int flags) {
         if (regex.contains("(?#")) regex = REGEX_COMMENT.matcher(regex).replaceAll("");
         if (regex.contains("[:")) {
-            regex = POSIX_CLASS.matcher(regex).replaceAll(name -> "\\\\p{" + name.group(1).toUpperCase(Locale.ROOT) + "$2}");
+            regex = POSIX_CLASS
+                    .matcher(regex)
+                    .replaceAll(name -> "\\\\p{" + name.group(1).toUpperCase(Locale.ROOT) + "$2}");
         }
         return Pattern.compile(regex, flags);
     }
@@ -86,14 +91,22 @@ public final class Library {
     public static Runnable freeWith(libcore.util.NativeAllocationRegistry registry, Object owner, long pointer) {
         long free = Reflect.get(registry, "freeFunction");
         if (free == 0 || pointer == 0) return () -> {};
+        // As on ART, native memory counts towards a collection: bitmaps are most of it.
+        nativeBytes += Reflect.<Long>get(registry, "size");
+        if (nativeBytes > NATIVE_BYTES_PER_COLLECTION) {
+            nativeBytes = 0;
+            System.gc();
+        }
         return CLEANER.register(owner, () -> NativeAllocationRegistryNatives.applyFreeFunction(free, pointer))::clean;
     }
 
     /** Expat is native code. */
     @Replaces("org.apache.harmony.xml.ExpatReader.parse")
-    public static void parse(org.apache.harmony.xml.ExpatReader expat, InputSource source) throws IOException, SAXException {
+    public static void parse(org.apache.harmony.xml.ExpatReader expat, InputSource source)
+            throws IOException, SAXException {
         try {
-            XMLReader reader = SAXParserFactory.newDefaultNSInstance().newSAXParser().getXMLReader();
+            XMLReader reader =
+                    SAXParserFactory.newDefaultNSInstance().newSAXParser().getXMLReader();
             reader.setContentHandler(expat.getContentHandler());
             reader.setEntityResolver((publicId, systemId) -> new InputSource(new StringReader("")));
             reader.parse(source);

@@ -6,7 +6,10 @@ import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.misc.Unsafe;
 
-/** Reaches the framework's private parts, whose signatures differ from version to version. A class stands for its statics. */
+/**
+ * Reaches the framework's private parts, whose signatures differ from version to version. A class stands for its
+ * statics.
+ */
 public final class Reflect {
     private record Name(Class<?> owner, String member) {}
 
@@ -26,7 +29,9 @@ public final class Reflect {
     @SuppressWarnings("unchecked")
     public static <T> T get(Object target, String name) {
         try {
-            return (T) field(target, name).orElseThrow(() -> new NoSuchFieldError(name)).get(target);
+            return (T) field(target, name)
+                    .orElseThrow(() -> new NoSuchFieldError(name))
+                    .get(target);
         } catch (IllegalAccessException e) {
             throw new LinkageError(name, e);
         }
@@ -66,8 +71,11 @@ public final class Reflect {
             Object[] arguments = new Object[types.length];
             int taken = 0;
             for (int i = 0; i < types.length; i++) {
-                Class<?> boxed = types[i].isPrimitive() ? MethodType.methodType(types[i]).wrap().returnType() : types[i];
-                boolean fits = taken < given.length && (given[taken] == null ? boxed == types[i] : boxed.isInstance(given[taken]));
+                Class<?> boxed = types[i].isPrimitive()
+                        ? MethodType.methodType(types[i]).wrap().returnType()
+                        : types[i];
+                boolean fits = taken < given.length
+                        && (given[taken] == null ? boxed == types[i] : boxed.isInstance(given[taken]));
                 arguments[i] = fits ? given[taken++] : zero(types[i]);
             }
             if (taken == given.length) return (T) invoke(method, target, arguments);

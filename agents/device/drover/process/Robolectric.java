@@ -18,7 +18,8 @@ public final class Robolectric {
             List<Field> fields = new ArrayList<>();
             for (Class<?> type = shadow; type != null; type = type.getSuperclass()) {
                 for (Field field : type.getDeclaredFields()) {
-                    boolean isInjected = field.isAnnotationPresent(RealObject.class) || field.isAnnotationPresent(ReflectorObject.class);
+                    boolean isInjected = field.isAnnotationPresent(RealObject.class)
+                            || field.isAnnotationPresent(ReflectorObject.class);
                     if (isInjected && field.trySetAccessible()) fields.add(field);
                 }
             }
@@ -32,10 +33,8 @@ public final class Robolectric {
     public static void configure(int sdk) {
         Reflect.set(RuntimeEnvironment.class, "apiLevel", sdk);
         ConfigurationRegistry.instance = new ConfigurationRegistry(Map.of(
-            LooperMode.Mode.class, LooperMode.Mode.PAUSED,
-            GraphicsMode.Mode.class, GraphicsMode.Mode.NATIVE,
-            SQLiteMode.Mode.class, SQLiteMode.Mode.NATIVE,
-            ResourcesMode.Mode.class, ResourcesMode.Mode.BINARY));
+                LooperMode.Mode.class, LooperMode.Mode.PAUSED, GraphicsMode.Mode.class, GraphicsMode.Mode.NATIVE,
+                SQLiteMode.Mode.class, SQLiteMode.Mode.NATIVE, ResourcesMode.Mode.class, ResourcesMode.Mode.BINARY));
     }
 
     /** `unpacked` has the native runtime's files, which Robolectric would extract at every start. */
@@ -56,15 +55,16 @@ public final class Robolectric {
         if (existing != null) return existing;
         Object shadow = type.getConstructor().newInstance();
         for (Field field : INJECTED.get(type)) {
-            field.set(shadow, field.isAnnotationPresent(RealObject.class) ? real : Reflector.reflector(field.getType(), real));
+            field.set(
+                    shadow,
+                    field.isAnnotationPresent(RealObject.class) ? real : Reflector.reflector(field.getType(), real));
         }
         return shadow;
     }
 
     @Replaces({
         "org.robolectric.nativeruntime.DefaultNativeRuntimeLoader.injectAndLoad",
-        "org.robolectric.util.PerfStatsCollector.incrementCount",
-        "org.robolectric.RuntimeEnvironment.setTempDirectory"
+        "org.robolectric.util.PerfStatsCollector.incrementCount", "org.robolectric.RuntimeEnvironment.setTempDirectory"
     })
     public static void skip() {}
 

@@ -8,12 +8,11 @@ import org.robolectric.shadows.ShadowSystemServiceRegistry;
 /** The framework outlives the app's process here, so what it keeps in static fields is started afresh. */
 @Restarts({
     "android.app.ActivityThread", "android.app.ApplicationPackageManager", "android.app.ContextImpl",
-    "android.app.LoadedApk", "android.app.QueuedWork", "android.app.ResourcesManager", "android.app.SharedPreferencesImpl",
-    "android.content.AsyncQueryHandler", 
+    "android.app.LoadedApk", "android.app.QueuedWork", "android.app.ResourcesManager",
+    "android.app.SharedPreferencesImpl", "android.content.AsyncQueryHandler",
     "android.hardware.display.DisplayManagerGlobal", "android.net.ConnectivityThread$Singleton", "android.os.AsyncTask",
-    "android.os.Handler", "android.os.Looper", "android.provider.FontsContract",
-    "android.transition.TransitionManager", "android.view.Choreographer",
-    "android.view.InsetsAnimationThread", "android.view.ViewRootImpl",
+    "android.os.Handler", "android.os.Looper", "android.provider.FontsContract", "android.transition.TransitionManager",
+    "android.view.Choreographer", "android.view.InsetsAnimationThread", "android.view.ViewRootImpl",
     "android.view.WindowManagerGlobal", "android.view.accessibility.AccessibilityManager",
     "android.view.inputmethod.InputMethodManager", "com.android.internal.os.BackgroundThread"
 })
@@ -28,7 +27,9 @@ public final class Statics {
     /** Called by a class when it is first used. */
     public static void signUp(Class<?> type, String resetter) {
         // These hold nothing of the app's, and are slow to fill again.
-        if (type.getName().matches(".*(Asset|Typeface|Font|Native|SystemProperties|Build|MotionEvent|Parcel).*")) return;
+        if (type.getName().matches(".*(Asset|Typeface|Font|Native|SystemProperties|Build|MotionEvent|Parcel).*")) {
+            return;
+        }
         (type.getName().startsWith("org.robolectric.") ? SHADOWS : FRAMEWORK).add(new Resetter(type, resetter));
     }
 
@@ -37,7 +38,9 @@ public final class Statics {
         ShadowSystemServiceRegistry.reset();
         run(FRAMEWORK);
         Reflect.<Map<?, ?>>get(android.os.Parcel.class, "mCreators").clear();
-        if (android.os.Build.VERSION.SDK_INT >= 33) Reflect.<Map<?, ?>>get(android.os.Parcel.class, "sPairedCreators").clear();
+        if (android.os.Build.VERSION.SDK_INT >= 33) {
+            Reflect.<Map<?, ?>>get(android.os.Parcel.class, "sPairedCreators").clear();
+        }
         Reflect.set(java.net.URL.class, "factory", null);
         java.net.CookieHandler.setDefault(null);
         Locale.setDefault(Locale.US);

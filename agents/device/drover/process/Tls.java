@@ -9,14 +9,17 @@ import javax.net.ssl.*;
 /** A socket factory with the fields of Android's, which OkHttp reads. There is no network, so it connects nowhere. */
 public final class Tls extends SSLSocketFactory implements X509TrustManager {
     private final Object sslParameters =
-        Reflect.make(Reflect.type("com.android.org.conscrypt.SSLParametersImpl"), "x509TrustManager", this);
+            Reflect.make(Reflect.type("com.android.org.conscrypt.SSLParametersImpl"), "x509TrustManager", this);
 
     @Redirects("javax.net.ssl.SSLContext.getSocketFactory")
     public static SSLSocketFactory of(SSLContext context) {
         return new Tls();
     }
 
-    @Redirects({"javax.net.ssl.SSLSocketFactory.getDefault", "javax.net.ssl.HttpsURLConnection.getDefaultSSLSocketFactory"})
+    @Redirects({
+        "javax.net.ssl.SSLSocketFactory.getDefault",
+        "javax.net.ssl.HttpsURLConnection.getDefaultSSLSocketFactory"
+    })
     public static SSLSocketFactory standard() {
         return new Tls();
     }
@@ -51,9 +54,24 @@ public final class Tls extends SSLSocketFactory implements X509TrustManager {
         return createSocket();
     }
 
-    @Override public String[] getDefaultCipherSuites() { return new String[0]; }
-    @Override public String[] getSupportedCipherSuites() { return new String[0]; }
-    @Override public X509Certificate[] getAcceptedIssuers() { return new X509Certificate[0]; }
-    @Override public void checkClientTrusted(X509Certificate[] chain, String type) {}
-    @Override public void checkServerTrusted(X509Certificate[] chain, String type) {}
+    @Override
+    public String[] getDefaultCipherSuites() {
+        return new String[0];
+    }
+
+    @Override
+    public String[] getSupportedCipherSuites() {
+        return new String[0];
+    }
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+        return new X509Certificate[0];
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type) {}
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type) {}
 }

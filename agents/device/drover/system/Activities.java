@@ -33,11 +33,16 @@ public final class Activities {
 
     /** A tap on the app's icon. Says whether it has one. */
     public boolean launch() {
-        Intent intent = new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER).setPackage(phone.packages.name());
+        Intent intent = new Intent(Intent.ACTION_MAIN)
+                .addCategory(Intent.CATEGORY_LAUNCHER)
+                .setPackage(phone.packages.name());
         ResolveInfo icon = phone.packages.resolveIntent(intent, null, 0);
         if (icon == null) return false;
         phone.tasks.isAtHome = false;
-        if (phone.tasks.top() == null) phone.tasks.push(new Record(icon.activityInfo, intent.setPackage(null).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK)));
+        if (phone.tasks.top() == null) {
+            phone.tasks.push(
+                    new Record(icon.activityInfo, intent.setPackage(null).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK)));
+        }
         update();
         return true;
     }
@@ -111,7 +116,11 @@ public final class Activities {
             boolean hasMail = !record.results.isEmpty() || !record.newIntents.isEmpty();
             if (record.state != State.RESUMED || record == top && !hasMail) continue;
             record.state = State.PAUSED;
-            send(record, Reflect.make(PauseActivityItem.class, "mFinished", record.isFinishing, "mUserLeaving", record != top && !record.isFinishing));
+            send(
+                    record,
+                    Reflect.make(
+                            PauseActivityItem.class, "mFinished", record.isFinishing,
+                            "mUserLeaving", record != top && !record.isFinishing));
             stopsAfter = SystemClock.uptimeMillis() + TRANSITION_MILLIS;
             phone.windows.update();
             update();
@@ -125,11 +134,16 @@ public final class Activities {
 
     private boolean bringUp(Record top) {
         if (top.foreign != null) {
-            if (top.foreign.title().equals("permissions") && top.foreign.buttons().isEmpty()) leaveForeignScreen(top.foreign.back());
+            if (top.foreign.title().equals("permissions")
+                    && top.foreign.buttons().isEmpty()) leaveForeignScreen(top.foreign.back());
             return false;
         }
         if (phone.display.turn(wantsLandscape(top))) {
-            if (phone.client() != null) send(null, null, Reflect.make(ConfigurationChangeItem.class, "mConfiguration", phone.display.configuration()));
+            if (phone.client() != null) {
+                send(
+                        null, null,
+                        Reflect.make(ConfigurationChangeItem.class, "mConfiguration", phone.display.configuration()));
+            }
             phone.windows.displayTurned();
         }
         if (top.state == State.RESUMED && top.isLandscape == phone.display.isLandscape()) return false;
@@ -140,10 +154,15 @@ public final class Activities {
 
     private boolean wantsLandscape(Record top) {
         return switch (top.orientation) {
-            case SCREEN_ORIENTATION_PORTRAIT, SCREEN_ORIENTATION_SENSOR_PORTRAIT, SCREEN_ORIENTATION_REVERSE_PORTRAIT,
-                SCREEN_ORIENTATION_USER_PORTRAIT, SCREEN_ORIENTATION_NOSENSOR -> false;
-            case SCREEN_ORIENTATION_LANDSCAPE, SCREEN_ORIENTATION_SENSOR_LANDSCAPE, SCREEN_ORIENTATION_REVERSE_LANDSCAPE,
-                SCREEN_ORIENTATION_USER_LANDSCAPE -> true;
+            case SCREEN_ORIENTATION_PORTRAIT,
+                    SCREEN_ORIENTATION_SENSOR_PORTRAIT,
+                    SCREEN_ORIENTATION_REVERSE_PORTRAIT,
+                    SCREEN_ORIENTATION_USER_PORTRAIT,
+                    SCREEN_ORIENTATION_NOSENSOR -> false;
+            case SCREEN_ORIENTATION_LANDSCAPE,
+                    SCREEN_ORIENTATION_SENSOR_LANDSCAPE,
+                    SCREEN_ORIENTATION_REVERSE_LANDSCAPE,
+                    SCREEN_ORIENTATION_USER_LANDSCAPE -> true;
             case SCREEN_ORIENTATION_LOCKED, SCREEN_ORIENTATION_BEHIND -> phone.display.isLandscape();
             default -> isHeldSideways;
         };
@@ -155,24 +174,37 @@ public final class Activities {
         Configuration configuration = phone.display.configuration();
         if (record.state == State.ABSENT) {
             phone.startProcess();
-            items.add(Reflect.make(LaunchActivityItem.class, "mIntent", Binders.copy(record.intent), "mInfo", record.info,
-                "mCurConfig", configuration, "mOverrideConfig", new Configuration(), "mState", Binders.copy(record.saved, Bundle.CREATOR),
-                "mCompatInfo", CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, "mAssistToken", new Binder(), "mShareableActivityToken", new Binder(),
-                "mPendingResults", take(record.results), "mPendingNewIntents", take(record.newIntents)));
+            items.add(Reflect.make(
+                    LaunchActivityItem.class, "mIntent", Binders.copy(record.intent), "mInfo", record.info,
+                    "mCurConfig", configuration, "mOverrideConfig", new Configuration(),
+                    "mState", Binders.copy(record.saved, Bundle.CREATOR),
+                    "mCompatInfo", CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, "mAssistToken", new Binder(),
+                    "mShareableActivityToken", new Binder(), "mPendingResults", take(record.results),
+                    "mPendingNewIntents", take(record.newIntents)));
         } else if (record.isLandscape != phone.display.isLandscape()) {
             int changes = CONFIG_ORIENTATION | CONFIG_SCREEN_SIZE;
-            items.add((record.info.getRealConfigChanged() & changes) == changes
-                ? Reflect.make(ActivityConfigurationChangeItem.class, "mConfiguration", configuration)
-                : Reflect.make(ActivityRelaunchItem.class, "mConfigChanges", changes, "mConfig", new MergedConfiguration(configuration, new Configuration()),
-                    "mPendingResults", take(record.results), "mPendingNewIntents", take(record.newIntents)));
+            items.add(
+                    (record.info.getRealConfigChanged() & changes) == changes
+                            ? Reflect.make(ActivityConfigurationChangeItem.class, "mConfiguration", configuration)
+                            : Reflect.make(
+                                    ActivityRelaunchItem.class, "mConfigChanges", changes,
+                                    "mConfig", new MergedConfiguration(configuration, new Configuration()),
+                                    "mPendingResults", take(record.results),
+                                    "mPendingNewIntents", take(record.newIntents)));
         }
-        if (!record.results.isEmpty()) items.add(Reflect.make(ActivityResultItem.class, "mResultInfoList", take(record.results)));
-        if (!record.newIntents.isEmpty()) items.add(Reflect.make(NewIntentItem.class, "mIntents", take(record.newIntents), "mResume", true));
+        if (!record.results.isEmpty()) {
+            items.add(Reflect.make(ActivityResultItem.class, "mResultInfoList", take(record.results)));
+        }
+        if (!record.newIntents.isEmpty()) {
+            items.add(Reflect.make(NewIntentItem.class, "mIntents", take(record.newIntents), "mResume", true));
+        }
         record.isLandscape = phone.display.isLandscape();
         record.state = state;
         phone.windows.update();
-        send(record, state == State.RESUMED ? Reflect.make(ResumeActivityItem.class) : Reflect.make(PauseActivityItem.class),
-            items.toArray(new ClientTransactionItem[0]));
+        send(
+                record,
+                state == State.RESUMED ? Reflect.make(ResumeActivityItem.class) : Reflect.make(PauseActivityItem.class),
+                items.toArray(new ClientTransactionItem[0]));
     }
 
     private static <T> List<T> take(List<T> mail) {
@@ -186,8 +218,11 @@ public final class Activities {
         List<Record> stack = List.copyOf(phone.tasks.stack);
         for (int i = stack.size() - 1; i >= 0; i--) {
             Record record = stack.get(i);
-            boolean leavesNoHistory = (record.info.flags & FLAG_NO_HISTORY) != 0 || (record.intent.getFlags() & Intent.FLAG_ACTIVITY_NO_HISTORY) != 0;
-            if (isCovered && leavesNoHistory && record.foreign == null) phone.tasks.finishActivity(record, Activity.RESULT_CANCELED, null);
+            boolean leavesNoHistory = (record.info.flags & FLAG_NO_HISTORY) != 0
+                    || (record.intent.getFlags() & Intent.FLAG_ACTIVITY_NO_HISTORY) != 0;
+            if (isCovered && leavesNoHistory && record.foreign == null) {
+                phone.tasks.finishActivity(record, Activity.RESULT_CANCELED, null);
+            }
             if (record.isFinishing) {
                 destroy(record);
                 phone.tasks.stack.remove(record);
@@ -197,7 +232,9 @@ public final class Activities {
                 record.state = State.STOPPED;
                 send(record, Reflect.make(StopActivityItem.class));
             } else if (!isCovered && record != top && record.foreign == null) {
-                if (record.state != State.PAUSED || record.isLandscape != phone.display.isLandscape()) showBehind(record);
+                if (record.state != State.PAUSED || record.isLandscape != phone.display.isLandscape()) {
+                    showBehind(record);
+                }
             }
             isCovered |= record.isOpaque;
         }
@@ -205,11 +242,15 @@ public final class Activities {
 
     /** Its results wait until it is in front. */
     private void showBehind(Record record) {
-        if (record.results.isEmpty() && record.newIntents.isEmpty() && record.state != State.STOPPED) show(record, State.PAUSED);
+        if (record.results.isEmpty() && record.newIntents.isEmpty() && record.state != State.STOPPED) {
+            show(record, State.PAUSED);
+        }
     }
 
     private void destroy(Record record) {
-        if (record.state != State.ABSENT) send(record, Reflect.make(DestroyActivityItem.class, "mFinished", record.isFinishing));
+        if (record.state != State.ABSENT) {
+            send(record, Reflect.make(DestroyActivityItem.class, "mFinished", record.isFinishing));
+        }
         record.state = State.ABSENT;
     }
 
@@ -223,7 +264,8 @@ public final class Activities {
     /** Activities that had not saved their state are lost with the process. */
     void processDied() {
         phone.tasks.isAtHome = true;
-        phone.tasks.stack.removeIf(record -> record.isFinishing || record.foreign == null && record.state != State.STOPPED && record.state != State.ABSENT);
+        phone.tasks.stack.removeIf(record -> record.isFinishing
+                || record.foreign == null && record.state != State.STOPPED && record.state != State.ABSENT);
         phone.tasks.stack.forEach(record -> record.state = State.ABSENT);
     }
 
@@ -233,7 +275,9 @@ public final class Activities {
 
     public void activityResumed(IBinder token) {
         Activity activity = ActivityThread.currentActivityThread().getActivity(token);
-        if (activity != null && token instanceof Record record) record.isOpaque = !isTranslucentOrFloating(activity.getWindow().getWindowStyle());
+        if (activity != null && token instanceof Record record) {
+            record.isOpaque = !isTranslucentOrFloating(activity.getWindow().getWindowStyle());
+        }
     }
 
     public void setRequestedOrientation(IBinder token, int orientation) {

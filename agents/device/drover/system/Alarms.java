@@ -12,6 +12,7 @@ import java.util.*;
 public final class Alarms {
     /** Android puts off alarms that are sooner, and repeats none more often. */
     private static final long SOONEST_MILLIS = 5_000;
+
     private static final long SHORTEST_INTERVAL = 60_000;
 
     private final Phone phone;
@@ -35,8 +36,11 @@ public final class Alarms {
         phone.after(wait, () -> {
             if (!latest.remove(target, mark)) return;
             if (interval > 0) arm(target, Math.max(interval, SHORTEST_INTERVAL), interval);
-            if (target instanceof android.content.IIntentSender sender) phone.pendingIntents.sendIntentSender(sender, null);
-            else if (process == AppProcess.current()) Reflect.call(target, "doAlarm", Binders.proxy(IAlarmCompleteListener.class));
+            if (target instanceof android.content.IIntentSender sender) {
+                phone.pendingIntents.sendIntentSender(sender, null);
+            }
+            else if (process == AppProcess.current())
+                Reflect.call(target, "doAlarm", Binders.proxy(IAlarmCompleteListener.class));
         });
     }
 

@@ -22,8 +22,9 @@ public final class Apk {
         loader = new AppLoader(new ZipFile(new File(converted, "app.jar")), urls);
         AppStatics.install(loader, Files.readAllLines(converted.toPath().resolve("classes.txt")));
         PackageParser parser = new PackageParser();
-        parser.setCallback((PackageParser.Callback) java.lang.reflect.Proxy.newProxyInstance(Apk.class.getClassLoader(),
-            new Class<?>[] {PackageParser.Callback.class}, (proxy, method, arguments) -> Reflect.zero(method.getReturnType())));
+        parser.setCallback((PackageParser.Callback) java.lang.reflect.Proxy.newProxyInstance(
+                Apk.class.getClassLoader(), new Class<?>[] {PackageParser.Callback.class},
+                (proxy, method, arguments) -> Reflect.zero(method.getReturnType())));
         manifest = parser.parsePackage(files.length == 1 ? files[0] : folder, 0);
 
         ApplicationInfo info = manifest.applicationInfo;

@@ -23,9 +23,11 @@ public final class Binders {
 
     private record Route(int server, Method method, int[] positions) {}
 
-    private static final Set<String> ROBOLECTRICS = Set.of("bluetooth", "bluetooth_manager", "media_router", "launcherapps");
+    private static final Set<String> ROBOLECTRICS =
+            Set.of("bluetooth", "bluetooth_manager", "media_router", "launcherapps");
     /** Services that a phone need not have. */
     private static final Set<String> ABSENT = Set.of("autofill", "content_capture", "textclassification");
+
     private static final Map<Method, Optional<Route>> ROUTES = new ConcurrentHashMap<>();
     private static final Map<String, IInterface> PROXIES = new ConcurrentHashMap<>();
     private static final IBinder ANY = new Binder() {
@@ -53,15 +55,18 @@ public final class Binders {
     }
 
     static IInterface proxy(Class<?> face) {
-        return PROXIES.computeIfAbsent(face.getName(),
-            name -> (IInterface) Proxy.newProxyInstance(Binders.class.getClassLoader(), new Class<?>[] {face}, Binders::answer));
+        return PROXIES.computeIfAbsent(face.getName(), name -> (IInterface)
+                Proxy.newProxyInstance(Binders.class.getClassLoader(), new Class<?>[] {face}, Binders::answer));
     }
 
     private static Object answer(Object proxy, Method call, Object[] arguments) {
         if (call.getDeclaringClass() == Object.class) return Reflect.invoke(call, ANY, arguments);
         Phone phone = Phone.current();
         // Reading the manifest comes before there is a phone.
-        Route route = phone == null ? null : ROUTES.computeIfAbsent(call, absent -> route(phone.servers, call)).orElse(null);
+        Route route = phone == null
+                ? null
+                : ROUTES.computeIfAbsent(call, absent -> route(phone.servers, call))
+                        .orElse(null);
         if (route == null) return nothing(call);
         Object[] taken = new Object[route.positions.length];
         for (int i = 0; i < taken.length; i++) taken[i] = arguments[route.positions[i]];
@@ -77,7 +82,8 @@ public final class Binders {
         String name = call.getName().replaceAll("(WithFeature|AsUser|Instance|ForUser)+$", "");
         for (int server = 0; server < servers.size(); server++) {
             Class<?> type = servers.get(server).getClass();
-            if (!List.of(type.getAnnotation(Serves.class).value()).contains(call.getDeclaringClass().getSimpleName())) continue;
+            if (!List.of(type.getAnnotation(Serves.class).value())
+                    .contains(call.getDeclaringClass().getSimpleName())) continue;
             Method[] methods = type.getMethods();
             Arrays.sort(methods, Comparator.comparingInt(method -> -method.getParameterCount()));
             for (Method method : methods) {
@@ -94,7 +100,9 @@ public final class Binders {
         int[] positions = new int[wants.length];
         int taken = 0;
         for (int i = 0; i < has.length && taken < wants.length; i++) {
-            if (wants[taken].isAssignableFrom(has[i]) || wants[taken] == long.class && has[i] == int.class) positions[taken++] = i;
+            if (wants[taken].isAssignableFrom(has[i]) || wants[taken] == long.class && has[i] == int.class) {
+                positions[taken++] = i;
+            }
         }
         return taken == wants.length ? positions : null;
     }

@@ -24,9 +24,13 @@ public final class Broadcasts {
     public Intent registerReceiver(IIntentReceiver receiver, IntentFilter filter) {
         if (receiver != null) registered.add(new Registered(receiver, filter));
         if (!filter.hasAction(Intent.ACTION_BATTERY_CHANGED)) return null;
-        Intent battery = new Intent(Intent.ACTION_BATTERY_CHANGED).putExtra(BatteryManager.EXTRA_LEVEL, 80)
-            .putExtra(BatteryManager.EXTRA_SCALE, 100).putExtra(BatteryManager.EXTRA_PLUGGED, 0).putExtra(BatteryManager.EXTRA_PRESENT, true)
-            .putExtra(BatteryManager.EXTRA_STATUS, BatteryManager.BATTERY_STATUS_DISCHARGING).putExtra(BatteryManager.EXTRA_TECHNOLOGY, "Li-ion");
+        Intent battery = new Intent(Intent.ACTION_BATTERY_CHANGED)
+                .putExtra(BatteryManager.EXTRA_LEVEL, 80)
+                .putExtra(BatteryManager.EXTRA_SCALE, 100)
+                .putExtra(BatteryManager.EXTRA_PLUGGED, 0)
+                .putExtra(BatteryManager.EXTRA_PRESENT, true)
+                .putExtra(BatteryManager.EXTRA_STATUS, BatteryManager.BATTERY_STATUS_DISCHARGING)
+                .putExtra(BatteryManager.EXTRA_TECHNOLOGY, "Li-ion");
         if (receiver != null) deliver(receiver, battery);
         return battery;
     }
@@ -40,13 +44,22 @@ public final class Broadcasts {
         Intent intent = Binders.copy(original);
         boolean isForUs = intent.getPackage() == null || intent.getPackage().equals(phone.packages.name());
         for (Registered entry : registered) {
-            if (isForUs && intent.getComponent() == null && Packages.matches(entry.filter, intent, type)) deliver(entry.receiver, intent);
+            if (isForUs && intent.getComponent() == null && Packages.matches(entry.filter, intent, type)) {
+                deliver(entry.receiver, intent);
+            }
         }
         // From Android 8 the manifest's receivers get only what is addressed to the app.
-        boolean isAddressed = intent.getComponent() != null || intent.getPackage() != null || phone.packages.targetSdk() < 26;
-        for (ResolveInfo found : isAddressed ? phone.packages.queryIntentReceivers(intent, type) : List.<ResolveInfo>of()) {
-            Intent addressed = Binders.copy(intent).setClassName(found.activityInfo.packageName, found.activityInfo.name);
-            phone.after(0, () -> phone.send("scheduleReceiver", addressed, found.activityInfo, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO));
+        boolean isAddressed =
+                intent.getComponent() != null || intent.getPackage() != null || phone.packages.targetSdk() < 26;
+        for (ResolveInfo found :
+                isAddressed ? phone.packages.queryIntentReceivers(intent, type) : List.<ResolveInfo>of()) {
+            Intent addressed =
+                    Binders.copy(intent).setClassName(found.activityInfo.packageName, found.activityInfo.name);
+            phone.after(
+                    0,
+                    () -> phone.send(
+                            "scheduleReceiver", addressed, found.activityInfo,
+                            CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO));
         }
         if (last != null) deliver(last, intent);
     }

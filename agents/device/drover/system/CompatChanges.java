@@ -18,6 +18,10 @@ final class CompatChanges {
     private CompatChanges() {}
 
     static long[] disabledFor(int targetSdk) {
-        return Arrays.stream(SINCE).filter(change -> targetSdk < change[1]).mapToLong(change -> change[0]).sorted().toArray();
+        return Arrays.stream(SINCE)
+                .filter(change -> targetSdk < change[1])
+                .mapToLong(change -> change[0])
+                .sorted()
+                .toArray();
     }
 }

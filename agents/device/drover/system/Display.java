@@ -44,11 +44,14 @@ public final class Display {
         configuration.setLocales(new LocaleList(Locale.US));
         configuration.seq = sequence;
         configuration.densityDpi = DPI;
-        configuration.orientation = isLandscape ? Configuration.ORIENTATION_LANDSCAPE : Configuration.ORIENTATION_PORTRAIT;
+        configuration.orientation =
+                isLandscape ? Configuration.ORIENTATION_LANDSCAPE : Configuration.ORIENTATION_PORTRAIT;
         configuration.screenWidthDp = configuration.compatScreenWidthDp = bounds().width();
         configuration.screenHeightDp = configuration.compatScreenHeightDp = bounds().height();
         configuration.smallestScreenWidthDp = configuration.compatSmallestScreenWidthDp = SHORT_SIDE;
-        configuration.screenLayout |= Configuration.SCREENLAYOUT_SIZE_NORMAL | Configuration.SCREENLAYOUT_LONG_YES | Configuration.SCREENLAYOUT_ROUND_NO;
+        configuration.screenLayout |= Configuration.SCREENLAYOUT_SIZE_NORMAL
+                | Configuration.SCREENLAYOUT_LONG_YES
+                | Configuration.SCREENLAYOUT_ROUND_NO;
         configuration.touchscreen = Configuration.TOUCHSCREEN_FINGER;
         configuration.keyboard = Configuration.KEYBOARD_NOKEYS;
         configuration.keyboardHidden = Configuration.KEYBOARDHIDDEN_NO;
@@ -59,7 +62,9 @@ public final class Display {
         configuration.windowConfiguration.setBounds(bounds());
         configuration.windowConfiguration.setAppBounds(bounds());
         configuration.windowConfiguration.setWindowingMode(android.app.WindowConfiguration.WINDOWING_MODE_FULLSCREEN);
-        Reflect.set(configuration.windowConfiguration, "mMaxBounds", bounds(), "mRotation", rotation(), "mDisplayRotation", rotation());
+        Reflect.set(
+                configuration.windowConfiguration, "mMaxBounds", bounds(), "mRotation", rotation(),
+                "mDisplayRotation", rotation());
         return configuration;
     }
 
@@ -79,7 +84,8 @@ public final class Display {
         info.physicalXDpi = info.physicalYDpi = DPI;
         info.rotation = rotation();
         info.state = android.view.Display.STATE_ON;
-        info.supportedModes = new android.view.Display.Mode[] {new android.view.Display.Mode(0, SHORT_SIDE, LONG_SIDE, 60)};
+        info.supportedModes =
+                new android.view.Display.Mode[] {new android.view.Display.Mode(0, SHORT_SIDE, LONG_SIDE, 60)};
         return info;
     }
 

@@ -9,7 +9,10 @@ import drover.system.Binders.Serves;
 import java.lang.reflect.Proxy;
 import java.util.*;
 
-/** The job scheduler. The phone is offline, in use and not charging, so jobs that need otherwise wait for their deadline. */
+/**
+ * The job scheduler. The phone is offline, in use and not charging, so jobs that need otherwise wait for their
+ * deadline.
+ */
 @Serves("IJobScheduler")
 public final class Jobs {
     private final Phone phone;
@@ -26,10 +29,13 @@ public final class Jobs {
         cancel(info.getId());
         Job job = new Job(info);
         jobs.put(info.getId(), job);
-        boolean isHeldBack = info.getRequiredNetwork() != null || info.isRequireCharging() || info.isRequireDeviceIdle()
-            || info.getTriggerContentUris() != null;
+        boolean isHeldBack = info.getRequiredNetwork() != null
+                || info.isRequireCharging()
+                || info.isRequireDeviceIdle()
+                || info.getTriggerContentUris() != null;
         if (!isHeldBack) phone.after(info.getMinLatencyMillis(), job::start);
-        else if (info.hasLateConstraint() && !info.isPeriodic()) phone.after(info.getMaxExecutionDelayMillis(), job::start);
+        else if (info.hasLateConstraint() && !info.isPeriodic())
+            phone.after(info.getMaxExecutionDelayMillis(), job::start);
         return JobScheduler.RESULT_SUCCESS;
     }
 
@@ -53,9 +59,12 @@ public final class Jobs {
     }
 
     public Object getAllPendingJobs() {
-        List<JobInfo> infos = new ArrayList<>(jobs.values().stream().map(job -> job.info).toList());
+        List<JobInfo> infos =
+                new ArrayList<>(jobs.values().stream().map(job -> job.info).toList());
         // From Android 14 they come by namespace.
-        return Build.VERSION.SDK_INT >= 34 ? new HashMap<>(Collections.singletonMap(null, Binders.slice(infos))) : infos;
+        return Build.VERSION.SDK_INT >= 34
+                ? new HashMap<>(Collections.singletonMap(null, Binders.slice(infos)))
+                : infos;
     }
 
     public List<JobInfo> getAllPendingJobsInNamespace() {
@@ -78,27 +87,38 @@ public final class Jobs {
 
         void start() {
             if (jobs.get(info.getId()) != this) return;
-            phone.services.bindService(new Intent().setComponent(info.getService()), null, connection, Context.BIND_AUTO_CREATE);
+            phone.services.bindService(
+                    new Intent().setComponent(info.getService()), null, connection, Context.BIND_AUTO_CREATE);
         }
 
         void run(IJobService service) {
             Binder callback = new Binder();
-            callback.attachInterface((IInterface) Proxy.newProxyInstance(Jobs.class.getClassLoader(), new Class<?>[] {IJobCallback.class},
-                (proxy, method, arguments) -> answer(method, arguments)), IJobCallback.class.getName());
-            Reflect.call(service, "startJob", Reflect.make(JobParameters.class, "jobId", info.getId(), "callback", callback,
-                "extras", info.getExtras(), "transientExtras", info.getTransientExtras()));
+            callback.attachInterface(
+                    (IInterface) Proxy.newProxyInstance(
+                            Jobs.class.getClassLoader(), new Class<?>[] {IJobCallback.class},
+                            (proxy, method, arguments) -> answer(method, arguments)),
+                    IJobCallback.class.getName());
+            Reflect.call(
+                    service,
+                    "startJob",
+                    Reflect.make(
+                            JobParameters.class, "jobId", info.getId(), "callback", callback,
+                            "extras", info.getExtras(), "transientExtras", info.getTransientExtras()));
         }
 
         Object answer(java.lang.reflect.Method method, Object[] arguments) {
             String call = method.getName();
-            boolean isOver = call.equals("jobFinished") || call.equals("dequeueWork") && work.isEmpty()
-                || call.equals("acknowledgeStartMessage") && arguments[1].equals(false);
+            boolean isOver = call.equals("jobFinished")
+                    || call.equals("dequeueWork") && work.isEmpty()
+                    || call.equals("acknowledgeStartMessage") && arguments[1].equals(false);
             if (isOver && jobs.get(info.getId()) == this) {
                 if (info.isPeriodic()) phone.after(info.getIntervalMillis(), this::start);
                 else jobs.remove(info.getId());
                 phone.services.unbindService(connection);
             }
-            return call.equals("dequeueWork") ? work.poll() : call.equals("completeWork") ? true : Reflect.zero(method.getReturnType());
+            return call.equals("dequeueWork")
+                    ? work.poll()
+                    : call.equals("completeWork") ? true : Reflect.zero(method.getReturnType());
         }
     }
 }

@@ -18,12 +18,13 @@ import java.util.*;
 public final class Packages {
     public static final int UID = 10123;
 
-    private static final Set<String> FEATURES = Set.of("android.hardware.bluetooth", "android.hardware.camera",
-        "android.hardware.camera.any", "android.hardware.location", "android.hardware.location.gps",
-        "android.hardware.location.network", "android.hardware.microphone", "android.hardware.screen.landscape",
-        "android.hardware.screen.portrait", "android.hardware.sensor.accelerometer", "android.hardware.sensor.compass",
-        "android.hardware.telephony", "android.hardware.touchscreen", "android.hardware.touchscreen.multitouch",
-        "android.hardware.wifi", "android.software.app_widgets", "android.software.webview");
+    private static final Set<String> FEATURES = Set.of(
+            "android.hardware.bluetooth", "android.hardware.camera", "android.hardware.camera.any",
+            "android.hardware.location", "android.hardware.location.gps", "android.hardware.location.network",
+            "android.hardware.microphone", "android.hardware.screen.landscape", "android.hardware.screen.portrait",
+            "android.hardware.sensor.accelerometer", "android.hardware.sensor.compass", "android.hardware.telephony",
+            "android.hardware.touchscreen", "android.hardware.touchscreen.multitouch", "android.hardware.wifi",
+            "android.software.app_widgets", "android.software.webview");
 
     final Apk apk;
     private final Phone phone;
@@ -37,8 +38,9 @@ public final class Packages {
         this.apk = apk;
         manifest = apk.manifest;
         userState = Build.VERSION.SDK_INT >= 33
-            ? Reflect.get(Reflect.type("android.content.pm.pkg.FrameworkPackageUserState"), "DEFAULT")
-            : org.robolectric.util.ReflectionHelpers.callConstructor(Reflect.type("android.content.pm.PackageUserState"));
+                ? Reflect.get(Reflect.type("android.content.pm.pkg.FrameworkPackageUserState"), "DEFAULT")
+                : org.robolectric.util.ReflectionHelpers.callConstructor(
+                        Reflect.type("android.content.pm.PackageUserState"));
     }
 
     @Replaces("android.content.pm.ApplicationInfo.initForUser")
@@ -73,7 +75,8 @@ public final class Packages {
     }
 
     private <T> T generate(String method, Object part) {
-        T info = Reflect.call(PackageParser.class, method, part, GET_META_DATA | GET_URI_PERMISSION_PATTERNS, userState);
+        T info =
+                Reflect.call(PackageParser.class, method, part, GET_META_DATA | GET_URI_PERMISSION_PATTERNS, userState);
         placeData(info instanceof ComponentInfo component ? component.applicationInfo : (ApplicationInfo) info);
         return info;
     }
@@ -93,8 +96,9 @@ public final class Packages {
 
     public PackageInfo getPackageInfo(String name, long flags) {
         if (!name().equals(name)) return OtherApps.packageInfo(name);
-        PackageInfo info = Reflect.call(PackageParser.class, "generatePackageInfo", manifest, new int[0], (int) flags,
-            installed, installed, phone.permissions.granted(), userState);
+        PackageInfo info = Reflect.call(
+                PackageParser.class, "generatePackageInfo", manifest, new int[0], (int) flags, installed, installed,
+                phone.permissions.granted(), userState);
         placeData(info.applicationInfo);
         if ((flags & GET_SIGNATURES) != 0) info.signatures = new Signature[] {new Signature(name().getBytes())};
         return info;
@@ -112,11 +116,15 @@ public final class Packages {
     }
 
     public List<ApplicationInfo> getInstalledApplications() {
-        return getInstalledPackages(0).stream().map(info -> info.applicationInfo).toList();
+        return getInstalledPackages(0).stream()
+                .map(info -> info.applicationInfo)
+                .toList();
     }
 
     public ActivityInfo getActivityInfo(ComponentName name) {
-        return name.getPackageName().equals(name()) ? find(manifest.activities, name, "generateActivityInfo") : OtherApps.activityInfo(name);
+        return name.getPackageName().equals(name())
+                ? find(manifest.activities, name, "generateActivityInfo")
+                : OtherApps.activityInfo(name);
     }
 
     public ActivityInfo getReceiverInfo(ComponentName name) {
@@ -140,7 +148,8 @@ public final class Packages {
 
     public ProviderInfo resolveContentProvider(String authority) {
         for (ProviderInfo provider : providers()) {
-            if (provider.authority != null && List.of(provider.authority.split(";")).contains(authority)) return provider;
+            if (provider.authority != null
+                    && List.of(provider.authority.split(";")).contains(authority)) return provider;
         }
         return Providers.systemInfo(authority);
     }
@@ -171,19 +180,26 @@ public final class Packages {
         return query(manifest.receivers, intent, type, false);
     }
 
-    private List<ResolveInfo> query(List<? extends PackageParser.Component<?>> components, Intent intent, String type, boolean defaultOnly) {
+    private List<ResolveInfo> query(
+            List<? extends PackageParser.Component<?>> components, Intent intent, String type, boolean defaultOnly) {
         List<ResolveInfo> found = new ArrayList<>();
-        if (intent.getComponent() == null && intent.getPackage() != null && !intent.getPackage().equals(name())) return found;
+        if (intent.getComponent() == null
+                && intent.getPackage() != null
+                && !intent.getPackage().equals(name())) return found;
         for (PackageParser.Component<?> component : components) {
             boolean matches = component.getComponentName().equals(intent.getComponent());
             for (int i = 0; !matches && intent.getComponent() == null && i < component.intents.size(); i++) {
                 IntentFilter filter = component.intents.get(i);
-                matches = matches(filter, intent, type) && (!defaultOnly || filter.hasCategory(Intent.CATEGORY_DEFAULT));
+                matches =
+                        matches(filter, intent, type) && (!defaultOnly || filter.hasCategory(Intent.CATEGORY_DEFAULT));
             }
             if (!matches || !isEnabled(component, Reflect.get(component, "info"))) continue;
             ResolveInfo info = new ResolveInfo();
-            if (component instanceof PackageParser.Service) info.serviceInfo = generate("generateServiceInfo", component);
-            else info.activityInfo = generate("generateActivityInfo", component);
+            if (component instanceof PackageParser.Service) {
+                info.serviceInfo = generate("generateServiceInfo", component);
+            } else {
+                info.activityInfo = generate("generateActivityInfo", component);
+            }
             found.add(info);
         }
         return found;
@@ -191,7 +207,11 @@ public final class Packages {
 
     static boolean matches(IntentFilter filter, Intent intent, String type) {
         boolean saysAnything = intent.getAction() != null || intent.getData() != null || type != null;
-        return saysAnything && filter.match(intent.getAction(), type, intent.getScheme(), intent.getData(), intent.getCategories(), "") >= 0;
+        return saysAnything
+                && filter.match(
+                                intent.getAction(), type, intent.getScheme(), intent.getData(), intent.getCategories(),
+                                "")
+                        >= 0;
     }
 
     public boolean hasSystemFeature(String name) {
@@ -199,7 +219,10 @@ public final class Packages {
     }
 
     public List<FeatureInfo> getSystemAvailableFeatures() {
-        return FEATURES.stream().sorted().map(name -> Reflect.set(new FeatureInfo(), "name", name)).toList();
+        return FEATURES.stream()
+                .sorted()
+                .map(name -> Reflect.set(new FeatureInfo(), "name", name))
+                .toList();
     }
 
     public String[] getPackagesForUid() {

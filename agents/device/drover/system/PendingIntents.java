@@ -26,7 +26,9 @@ public final class PendingIntents {
         }
 
         @Override
-        public void send(int code, Intent extra, String type, IBinder token, IIntentReceiver done, String permission, Bundle options) {
+        public void send(
+                int code, Intent extra, String type, IBinder token, IIntentReceiver done, String permission,
+                Bundle options) {
             Phone.current().pendingIntents.sendIntentSender(this, extra);
         }
     }
@@ -57,8 +59,10 @@ public final class PendingIntents {
         Intent intent = new Intent(sender.intent);
         if (extra != null) intent.fillIn(extra, 0);
         switch (sender.key.kind) {
-            case ActivityManager.INTENT_SENDER_BROADCAST -> phone.broadcasts.broadcastIntent(intent, intent.getType(), null);
-            case ActivityManager.INTENT_SENDER_ACTIVITY -> phone.tasks.startActivity(intent, intent.getType(), null, null, -1);
+            case ActivityManager.INTENT_SENDER_BROADCAST -> phone.broadcasts.broadcastIntent(
+                    intent, intent.getType(), null);
+            case ActivityManager.INTENT_SENDER_ACTIVITY -> phone.tasks.startActivity(
+                    intent, intent.getType(), null, null, -1);
             case ActivityManager.INTENT_SENDER_ACTIVITY_RESULT -> {}
             default -> phone.services.startService(intent, intent.getType());
         }

@@ -15,10 +15,11 @@ import java.util.regex.Pattern;
 /** What the app may do. Dangerous permissions are asked for in a dialog, unless the app predates that. */
 @Serves({"IActivityManager", "IPackageManager", "IPermissionManager"})
 public final class Permissions {
-    private static final Pattern DANGEROUS = Pattern.compile("android\\.permission\\.((READ|WRITE)_(CALENDAR|CALL_LOG|CONTACTS"
-        + "|EXTERNAL_STORAGE|MEDIA_.*|PHONE_.*|SMS)|ACCESS_(FINE|COARSE|BACKGROUND|MEDIA)_LOCATION|(SEND|RECEIVE)_(SMS|MMS)"
-        + "|CAMERA|RECORD_AUDIO|CALL_PHONE|GET_ACCOUNTS|BODY_SENSORS|ACTIVITY_RECOGNITION|POST_NOTIFICATIONS"
-        + "|BLUETOOTH_(SCAN|CONNECT|ADVERTISE))");
+    private static final Pattern DANGEROUS = Pattern.compile("android\\.permission\\.("
+            + "(READ|WRITE)_(CALENDAR|CALL_LOG|CONTACTS|EXTERNAL_STORAGE|MEDIA_.*|PHONE_.*|SMS)|(SEND"
+            + "|RECEIVE)_(SMS|MMS)"
+            + "|ACCESS_(FINE|COARSE|BACKGROUND|MEDIA)_LOCATION|CAMERA|RECORD_AUDIO|CALL_PHONE|GET_ACCOUNTS|BODY_SENSORS"
+            + "|ACTIVITY_RECOGNITION|POST_NOTIFICATIONS|BLUETOOTH_(SCAN|CONNECT|ADVERTISE))");
 
     private final Phone phone;
     private final Map<String, Boolean> answers = new HashMap<>();
@@ -29,22 +30,27 @@ public final class Permissions {
 
     private boolean isGranted(String permission) {
         if (!phone.packages.requestedPermissions().contains(permission)) return false;
-        return phone.packages.targetSdk() < 23 || answers.getOrDefault(permission, !DANGEROUS.matcher(permission).matches());
+        return phone.packages.targetSdk() < 23
+                || answers.getOrDefault(
+                        permission, !DANGEROUS.matcher(permission).matches());
     }
 
     Set<String> granted() {
-        return new HashSet<>(phone.packages.requestedPermissions().stream().filter(this::isGranted).toList());
+        return new HashSet<>(phone.packages.requestedPermissions().stream()
+                .filter(this::isGranted)
+                .toList());
     }
 
     /** As on a phone, having one permission of a group that the user allowed is as good as having the other. */
     public void enforce(String read, String write, String what) {
         if (isGranted("android.permission." + read) || isGranted("android.permission." + write)) return;
-        throw Art.asOnPhone(new SecurityException("Permission Denial: " + what + " requires android.permission." + read));
+        throw Art.asOnPhone(
+                new SecurityException("Permission Denial: " + what + " requires android.permission." + read));
     }
 
     @Before({
-        "android.location.LocationManager.requestLocationUpdates", "android.location.LocationManager.requestSingleUpdate",
-        "android.location.LocationManager.getLastKnownLocation"
+        "android.location.LocationManager.requestLocationUpdates",
+        "android.location.LocationManager.requestSingleUpdate", "android.location.LocationManager.getLastKnownLocation"
     })
     public static void guardLocation() {
         Phone.current().permissions.enforce("ACCESS_FINE_LOCATION", "ACCESS_COARSE_LOCATION", "the location provider");
@@ -72,7 +78,9 @@ public final class Permissions {
     Screen dialog(Intent request) {
         String[] names = request.getStringArrayExtra(EXTRA_REQUEST_PERMISSIONS_NAMES);
         Map<String, Supplier<Result>> buttons = new LinkedHashMap<>();
-        if (Arrays.stream(names).anyMatch(name -> !isGranted(name) && phone.packages.requestedPermissions().contains(name))) {
+        if (Arrays.stream(names)
+                .anyMatch(name -> !isGranted(name)
+                        && phone.packages.requestedPermissions().contains(name))) {
             buttons.put("Allow", () -> answer(names, true));
             buttons.put("Deny", () -> answer(names, false));
         }
@@ -83,7 +91,14 @@ public final class Permissions {
         for (String name : names) {
             if (!isGranted(name)) answers.put(name, allows);
         }
-        return new Result(Activity.RESULT_OK, new Intent().putExtra(EXTRA_REQUEST_PERMISSIONS_NAMES, names)
-            .putExtra(EXTRA_REQUEST_PERMISSIONS_RESULTS, Arrays.stream(names).mapToInt(this::checkPermission).toArray()));
+        return new Result(
+                Activity.RESULT_OK,
+                new Intent()
+                        .putExtra(EXTRA_REQUEST_PERMISSIONS_NAMES, names)
+                        .putExtra(
+                                EXTRA_REQUEST_PERMISSIONS_RESULTS,
+                                Arrays.stream(names)
+                                        .mapToInt(this::checkPermission)
+                                        .toArray()));
     }
 }

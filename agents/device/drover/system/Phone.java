@@ -30,14 +30,16 @@ public final class Phone {
     final Jobs jobs = new Jobs(this);
     final List<Object> servers;
 
-    private final Queue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::due).thenComparingLong(Timer::order));
+    private final Queue<Timer> timers =
+            new PriorityQueue<>(Comparator.comparingLong(Timer::due).thenComparingLong(Timer::order));
     private long timersSet;
     private Thread survivor;
 
     public Phone(Apk apk) throws IOException {
         packages = new Packages(this, apk);
-        servers = List.of(this, packages, display, windows, activities, tasks, permissions, providers, services, broadcasts,
-            pendingIntents, jobs, new Alarms(this), new Storage());
+        servers = List.of(
+                this, packages, display, windows, activities, tasks, permissions, providers, services, broadcasts,
+                pendingIntents, jobs, new Alarms(this), new Storage());
         current = this;
         Clock.rewind();
         Surroundings.reseed();
@@ -103,13 +105,16 @@ public final class Phone {
 
     public void attachApplication(IApplicationThread client) {
         AppProcess.current().client = client;
-        Object data = Reflect.make(Reflect.type("android.app.ActivityThread$AppBindData"),
-            "processName", packages.name(), "appInfo", packages.application(), "providers", packages.providers(),
-            "config", display.configuration(), "compatInfo", CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO,
-            "buildSerial", "unknown", "disabledCompatChanges", CompatChanges.disabledFor(packages.targetSdk()));
+        Object data = Reflect.make(
+                Reflect.type("android.app.ActivityThread$AppBindData"), "processName", packages.name(),
+                "appInfo", packages.application(), "providers", packages.providers(), "config", display.configuration(),
+                "compatInfo", CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, "buildSerial", "unknown",
+                "disabledCompatChanges", CompatChanges.disabledFor(packages.targetSdk()));
         Object thread = android.app.ActivityThread.currentActivityThread();
         Reflect.set(thread, "mCoreSettings", new Bundle());
-        Reflect.call(thread, "sendMessage", Reflect.get(Reflect.type("android.app.ActivityThread$H"), "BIND_APPLICATION"), data);
+        Reflect.call(
+                thread, "sendMessage", Reflect.get(Reflect.type("android.app.ActivityThread$H"), "BIND_APPLICATION"),
+                data);
     }
 
     /** Ends the app's process as the system would. Its files, and the state of its stopped activities, stay. */
@@ -129,7 +134,8 @@ public final class Phone {
     }
 
     public List<android.app.ActivityManager.RunningAppProcessInfo> getRunningAppProcesses() {
-        var info = new android.app.ActivityManager.RunningAppProcessInfo(packages.name(), Art.pid(), new String[] {packages.name()});
+        var info = new android.app.ActivityManager.RunningAppProcessInfo(
+                packages.name(), Art.pid(), new String[] {packages.name()});
         getMyMemoryState(info);
         return new ArrayList<>(List.of(info));
     }

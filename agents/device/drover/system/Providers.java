@@ -30,8 +30,9 @@ public final class Providers {
 
     static ProviderInfo systemInfo(String authority) {
         if (!Tables.AUTHORITIES.contains(authority) && !Documents.AUTHORITY.equals(authority)) return null;
-        return Reflect.set(new ProviderInfo(), "authority", authority, "name", authority, "packageName", "android", "exported", true,
-            "applicationInfo", OtherApps.packageInfo("android").applicationInfo);
+        return Reflect.set(
+                new ProviderInfo(), "authority", authority, "name", authority, "packageName", "android",
+                "exported", true, "applicationInfo", OtherApps.packageInfo("android").applicationInfo);
     }
 
     /** Versions differ in whether the caller's package comes before the authority. */
@@ -48,7 +49,8 @@ public final class Providers {
         ContentProviderHolder holder = new ContentProviderHolder(info);
         holder.noReleaseNeeded = true;
         if (info.packageName.equals(phone.packages.name())) return holder;
-        ContentProvider provider = Documents.AUTHORITY.equals(authority) ? new Documents() : new TableProvider(tables, phone.permissions);
+        ContentProvider provider =
+                Documents.AUTHORITY.equals(authority) ? new Documents() : new TableProvider(tables, phone.permissions);
         provider.attachInfoForTesting(ActivityThread.currentActivityThread().getSystemContext(), info);
         holder.provider = provider.getIContentProvider();
         return holder;
@@ -57,8 +59,8 @@ public final class Providers {
     /** What a picker offers, by label. */
     Map<String, Uri> choices(Intent intent, String type) {
         return type != null && type.startsWith("vnd.android.cursor") || intent.getData() != null
-            ? tables.choices(intent.getData(), type)
-            : Documents.choices(type == null ? "*/*" : type);
+                ? tables.choices(intent.getData(), type)
+                : Documents.choices(type == null ? "*/*" : type);
     }
 
     public void registerContentObserver(Uri uri, boolean withDescendants, IContentObserver client) {
@@ -75,17 +77,20 @@ public final class Providers {
 
     public void notifyChange(Uri changed, IContentObserver source, boolean tellsSource) {
         for (Observer observer : observers) {
-            boolean isConcerned = contains(changed, observer.uri) || observer.withDescendants && contains(observer.uri, changed);
+            boolean isConcerned =
+                    contains(changed, observer.uri) || observer.withDescendants && contains(observer.uri, changed);
             if (!isConcerned || observer.client == source && !tellsSource) continue;
+            Runnable tell = () -> Reflect.call(observer.client, "onChange", observer.client == source, changed);
             phone.after(0, () -> {
-                if (observers.contains(observer)) Reflect.call(observer.client, "onChange", observer.client == source, changed);
+                // An observer without a handler runs the app's code on the calling thread.
+                if (observers.contains(observer)) AppProcess.current().onBinderThread(tell);
             });
         }
     }
 
     private static boolean contains(Uri outer, Uri inner) {
         return Objects.equals(outer.getAuthority(), inner.getAuthority())
-            && Collections.indexOfSubList(inner.getPathSegments(), outer.getPathSegments()) == 0;
+                && Collections.indexOfSubList(inner.getPathSegments(), outer.getPathSegments()) == 0;
     }
 
     public String getProviderMimeType() {

@@ -17,6 +17,7 @@ public final class Services {
         final ServiceInfo info;
         /** What `onBind` gave for each intent; empty until it has answered. */
         final Map<Intent.FilterComparison, Optional<IBinder>> bindings = new HashMap<>();
+
         final Map<IServiceConnection, Intent.FilterComparison> clients = new LinkedHashMap<>();
         final Set<IServiceConnection> keepers = new HashSet<>();
         boolean isCreated;
@@ -41,8 +42,13 @@ public final class Services {
 
     private Running find(Intent intent, String type) {
         ResolveInfo found = phone.packages.resolveService(intent, type);
-        if (found != null) return running.computeIfAbsent(found.serviceInfo.name, name -> new Running(found.serviceInfo));
-        Faked.note("other app", "service " + (intent.getComponent() != null ? intent.getComponent().getClassName() : intent.getAction()));
+        if (found != null) {
+            return running.computeIfAbsent(found.serviceInfo.name, name -> new Running(found.serviceInfo));
+        }
+        Faked.note(
+                "other app",
+                "service "
+                        + (intent.getComponent() != null ? intent.getComponent().getClassName() : intent.getAction()));
         return null;
     }
 
@@ -52,7 +58,9 @@ public final class Services {
         if (service == null) return null;
         create(service);
         service.isStarted = true;
-        send("scheduleServiceArgs", service, Binders.slice(List.of(new ServiceStartArgs(false, ++service.lastStart, 0, intent))));
+        send(
+                "scheduleServiceArgs", service,
+                Binders.slice(List.of(new ServiceStartArgs(false, ++service.lastStart, 0, intent))));
         return service.name();
     }
 
@@ -62,7 +70,9 @@ public final class Services {
     }
 
     public boolean stopServiceToken(IBinder token, int start) {
-        if (!(token instanceof Running service) || !service.isCreated || start >= 0 && start != service.lastStart) return false;
+        if (!(token instanceof Running service) || !service.isCreated || start >= 0 && start != service.lastStart) {
+            return false;
+        }
         service.isStarted = false;
         destroyIfUnused(service);
         return true;
@@ -87,7 +97,9 @@ public final class Services {
 
     private void connect(Running service, IServiceConnection client) {
         Intent.FilterComparison intent = service.clients.get(client);
-        if (service.bindings.putIfAbsent(intent, Optional.empty()) == null) send("scheduleBindService", service, intent.getIntent());
+        if (service.bindings.putIfAbsent(intent, Optional.empty()) == null) {
+            send("scheduleBindService", service, intent.getIntent());
+        }
         service.bindings.get(intent).ifPresent(binder -> tell(client, service, binder));
     }
 
@@ -109,7 +121,9 @@ public final class Services {
             Intent.FilterComparison intent = service.clients.remove(client);
             if (intent == null) continue;
             service.keepers.remove(client);
-            if (service.isCreated && !service.clients.containsValue(intent)) send("scheduleUnbindService", service, intent.getIntent());
+            if (service.isCreated && !service.clients.containsValue(intent)) {
+                send("scheduleUnbindService", service, intent.getIntent());
+            }
             destroyIfUnused(service);
         }
         return true;
@@ -133,8 +147,9 @@ public final class Services {
         List<ActivityManager.RunningServiceInfo> infos = new ArrayList<>();
         for (Running service : running.values()) {
             if (!service.isCreated) continue;
-            infos.add(Reflect.set(new ActivityManager.RunningServiceInfo(), "service", service.name(), "started", service.isStarted,
-                "pid", Art.pid(), "uid", Packages.UID, "process", phone.packages.name()));
+            infos.add(Reflect.set(
+                    new ActivityManager.RunningServiceInfo(), "service", service.name(), "started", service.isStarted,
+                    "pid", Art.pid(), "uid", Packages.UID, "process", phone.packages.name()));
         }
         return infos;
     }

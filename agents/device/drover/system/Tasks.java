@@ -18,6 +18,7 @@ public final class Tasks {
 
     /** Bottom first. Finishing activities stay until they are destroyed. */
     final List<Record> stack = new ArrayList<>();
+
     boolean isAtHome = true;
     private final Phone phone;
 
@@ -41,7 +42,9 @@ public final class Tasks {
         Intent intent = Binders.copy(original);
         ResolveInfo found = phone.packages.resolveIntent(intent, type, PackageManager.MATCH_DEFAULT_ONLY);
         if (found == null) {
-            return intent.getComponent() == null ? ActivityManager.START_INTENT_NOT_RESOLVED : ActivityManager.START_CLASS_NOT_FOUND;
+            return intent.getComponent() == null
+                    ? ActivityManager.START_INTENT_NOT_RESOLVED
+                    : ActivityManager.START_CLASS_NOT_FOUND;
         }
         // An app in the background may not come to the front by itself.
         if (isAtHome && Build.VERSION.SDK_INT >= 29) return ActivityManager.START_SUCCESS;
@@ -69,7 +72,9 @@ public final class Tasks {
 
     public int startActivities(Intent[] intents, String[] types, IBinder from) {
         int result = ActivityManager.START_SUCCESS;
-        for (int i = 0; i < intents.length && result >= 0; i++) result = startActivity(intents[i], types[i], from, null, -1);
+        for (int i = 0; i < intents.length && result >= 0; i++) {
+            result = startActivity(intents[i], types[i], from, null, -1);
+        }
         return result;
     }
 
@@ -85,7 +90,7 @@ public final class Tasks {
         // An activity that is asked for a result is always a new one.
         boolean isSingle = record.info.launchMode >= ActivityInfo.LAUNCH_SINGLE_TASK && record.caller == null;
         boolean isReused = record.caller == null
-            && (record.info.launchMode != ActivityInfo.LAUNCH_MULTIPLE || has(intent, FLAG_ACTIVITY_SINGLE_TOP));
+                && (record.info.launchMode != ActivityInfo.LAUNCH_MULTIPLE || has(intent, FLAG_ACTIVITY_SINGLE_TOP));
         if (same != null && (isSingle || has(intent, FLAG_ACTIVITY_CLEAR_TOP))) {
             finishFrom(stack.indexOf(same) + (isReused ? 1 : 0));
         } else if (same != null && has(intent, FLAG_ACTIVITY_REORDER_TO_FRONT)) {
@@ -93,8 +98,11 @@ public final class Tasks {
             stack.add(same);
             isReused = true;
         }
-        if (same != null && same == top() && isReused) same.newIntents.add(new ReferrerIntent(intent, phone.packages.name()));
-        else stack.add(record);
+        if (same != null && same == top() && isReused) {
+            same.newIntents.add(new ReferrerIntent(intent, phone.packages.name()));
+        } else {
+            stack.add(record);
+        }
     }
 
     private static boolean has(Intent intent, int flag) {
@@ -102,7 +110,9 @@ public final class Tasks {
     }
 
     private void finishFrom(int index) {
-        for (Record record : List.copyOf(stack.subList(index, stack.size()))) finishActivity(record, Activity.RESULT_CANCELED, null);
+        for (Record record : List.copyOf(stack.subList(index, stack.size()))) {
+            finishActivity(record, Activity.RESULT_CANCELED, null);
+        }
     }
 
     public boolean finishActivity(IBinder token, int code, Intent data) {
@@ -115,12 +125,16 @@ public final class Tasks {
     }
 
     private void sendResult(Record from, int code, Intent data) {
-        if (from.caller != null) from.caller.record().results.add(new ResultInfo(from.caller.who(), from.caller.request(), code, data));
+        if (from.caller != null) {
+            from.caller.record().results.add(new ResultInfo(from.caller.who(), from.caller.request(), code, data));
+        }
         from.caller = null;
     }
 
     public boolean finishActivityAffinity(IBinder token) {
-        for (Record record : List.copyOf(stack.subList(0, stack.indexOf(token) + 1))) finishActivity(record, Activity.RESULT_CANCELED, null);
+        for (Record record : List.copyOf(stack.subList(0, stack.indexOf(token) + 1))) {
+            finishActivity(record, Activity.RESULT_CANCELED, null);
+        }
         return true;
     }
 
@@ -133,8 +147,9 @@ public final class Tasks {
     }
 
     public boolean navigateUpTo(IBinder token, Intent parent) {
-        boolean isInStack = living().stream().anyMatch(record -> record.intent.filterEquals(parent)
-            || Objects.equals(record.intent.getComponent(), parent.getComponent()));
+        boolean isInStack = living().stream()
+                .anyMatch(record -> record.intent.filterEquals(parent)
+                        || Objects.equals(record.intent.getComponent(), parent.getComponent()));
         finishActivity(token, Activity.RESULT_CANCELED, null);
         if (isInStack) startActivity(new Intent(parent).addFlags(FLAG_ACTIVITY_CLEAR_TOP), null, null, null, -1);
         return isInStack;
@@ -142,7 +157,8 @@ public final class Tasks {
 
     /** From Android 12, Back on the launcher's activity keeps it. */
     public void onBackPressed(IBinder token, IInterface finisher) {
-        boolean isKept = getTaskForActivity(token, true) == TASK_ID && ((Record) token).intent.hasCategory(CATEGORY_LAUNCHER);
+        boolean isKept =
+                getTaskForActivity(token, true) == TASK_ID && ((Record) token).intent.hasCategory(CATEGORY_LAUNCHER);
         if (isKept) moveActivityTaskToBack();
         else drover.process.Reflect.call(finisher, "requestFinish");
     }
@@ -158,7 +174,9 @@ public final class Tasks {
     }
 
     public ComponentName getCallingActivity(IBinder token) {
-        return token instanceof Record record && record.caller != null ? record.caller.record().intent.getComponent() : null;
+        return token instanceof Record record && record.caller != null
+                ? record.caller.record().intent.getComponent()
+                : null;
     }
 
     public String getCallingPackage(IBinder token) {
@@ -172,8 +190,9 @@ public final class Tasks {
     public List<ActivityManager.RunningTaskInfo> getTasks() {
         List<Record> living = living();
         if (living.isEmpty()) return new ArrayList<>();
-        return new ArrayList<>(List.of(drover.process.Reflect.set(new ActivityManager.RunningTaskInfo(), "id", TASK_ID,
-            "numActivities", living.size(), "baseActivity", living.get(0).intent.getComponent(),
-            "topActivity", living.get(living.size() - 1).intent.getComponent())));
+        return new ArrayList<>(List.of(drover.process.Reflect.set(
+                new ActivityManager.RunningTaskInfo(), "id", TASK_ID, "numActivities", living.size(),
+                "baseActivity", living.get(0).intent.getComponent(),
+                "topActivity", living.get(living.size() - 1).intent.getComponent())));
     }
 }

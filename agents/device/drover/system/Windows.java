@@ -61,7 +61,8 @@ public final class Windows {
         } else if (!phone.tasks.stack.contains(owner)) {
             return WindowManagerGlobal.ADD_BAD_APP_TOKEN;
         }
-        ViewRootImpl root = Reflect.<Reference<ViewRootImpl>>get(client, "mViewAncestor").get();
+        ViewRootImpl root =
+                Reflect.<Reference<ViewRootImpl>>get(client, "mViewAncestor").get();
         windows.add(new Window(root, client.asBinder(), owner));
         return VISIBLE_AND_IN_TOUCH_MODE;
     }
@@ -69,7 +70,9 @@ public final class Windows {
     /** Before Android 12 the first layout goes by the frame that comes back here. */
     @Before("android.view.ViewRootImpl.performTraversals")
     public static void guessFrame(ViewRootImpl root) {
-        if (Reflect.get(root, "mFirst")) Reflect.<Rect>get(root, "mWinFrame").set(Phone.current().display.bounds());
+        if (Reflect.get(root, "mFirst")) {
+            Reflect.<Rect>get(root, "mWinFrame").set(Phone.current().display.bounds());
+        }
     }
 
     public void remove(IWindow client) {
@@ -78,7 +81,10 @@ public final class Windows {
     }
 
     private Window find(IBinder token) {
-        return windows.stream().filter(window -> window.token == token).findFirst().orElse(null);
+        return windows.stream()
+                .filter(window -> window.token == token)
+                .findFirst()
+                .orElse(null);
     }
 
     private static boolean isSubWindow(Window window) {
@@ -101,7 +107,8 @@ public final class Windows {
     private void place(Window window) {
         LayoutParams layout = window.layout();
         Rect screen = phone.display.bounds();
-        Window parent = isSubWindow(window) && layout.type != TYPE_APPLICATION_ATTACHED_DIALOG ? find(layout.token) : null;
+        Window parent =
+                isSubWindow(window) && layout.type != TYPE_APPLICATION_ATTACHED_DIALOG ? find(layout.token) : null;
         Rect container = parent == null || window.has(FLAG_LAYOUT_IN_SCREEN) ? screen : parent.frame;
         View view = window.root.getView();
         int width = layout.width == MATCH_PARENT ? container.width() : view.getMeasuredWidth();
@@ -123,11 +130,16 @@ public final class Windows {
         for (Window window : windows) {
             View view = window.root.getView();
             boolean isOwnerThere = window.owner == null || !window.owner.isFinishing;
-            if (window.isShown && isOwnerThere && view != null && view.getVisibility() == View.VISIBLE && !window.frame.isEmpty()) visible.add(window);
+            if (window.isShown
+                    && isOwnerThere
+                    && view != null
+                    && view.getVisibility() == View.VISIBLE
+                    && !window.frame.isEmpty()) visible.add(window);
         }
         // A dialog that is shown in onCreate is added before its activity's window.
-        visible.sort(Comparator.<Window>comparingInt(window -> window.owner == null ? Integer.MAX_VALUE : phone.tasks.stack.indexOf(window.owner))
-            .thenComparing(window -> window.layout().type != TYPE_BASE_APPLICATION));
+        visible.sort(Comparator.<Window>comparingInt(
+                        window -> window.owner == null ? Integer.MAX_VALUE : phone.tasks.stack.indexOf(window.owner))
+                .thenComparing(window -> window.layout().type != TYPE_BASE_APPLICATION));
         return visible;
     }
 
@@ -138,13 +150,16 @@ public final class Windows {
 
     void update() {
         for (Window window : windows) {
-            boolean isShown = window.owner == null || window.owner.state == State.RESUMED || window.owner.state == State.PAUSED;
+            boolean isShown =
+                    window.owner == null || window.owner.state == State.RESUMED || window.owner.state == State.PAUSED;
             if (isShown != window.isShown) window.root.dispatchAppVisibility(isShown);
             window.isShown = isShown;
         }
         Window next = null;
         for (Window window : visible()) {
-            if (!window.has(FLAG_NOT_FOCUSABLE) && (window.owner == null || window.owner.state == State.RESUMED)) next = window;
+            if (!window.has(FLAG_NOT_FOCUSABLE) && (window.owner == null || window.owner.state == State.RESUMED)) {
+                next = window;
+            }
         }
         if (next == focused) return;
         if (focused != null) tellFocus(focused, false);
@@ -159,7 +174,8 @@ public final class Windows {
 
     /** No keyboard is drawn, but a request for one is given a receipt. */
     public Object onRequestShow() {
-        return Reflect.make(Reflect.type("android.view.inputmethod.ImeTracker$Token"), "mBinder", new Binder(), "mTag", "");
+        return Reflect.make(
+                Reflect.type("android.view.inputmethod.ImeTracker$Token"), "mBinder", new Binder(), "mTag", "");
     }
 
     public Object onRequestHide() {

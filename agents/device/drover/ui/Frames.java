@@ -14,9 +14,11 @@ public final class Frames {
     private static final long FRAME_MILLIS = 16;
     /** The longer an animation goes on without input, the more frames are dropped, as on a slow phone. */
     private static final long SLOWDOWN = 4;
+
     private static final long SLOWEST_FRAME_MILLIS = 250;
     /** Windows without hardware acceleration are drawn this much smaller. */
     private static final int SHRINK = 32;
+
     private static final int PFLAG_DRAWN = 0x20;
     private static final int PFLAG_INVALIDATED = 0x80000000;
 
@@ -39,13 +41,18 @@ public final class Frames {
     public static void scheduleVsync(DisplayEventReceiver receiver) {
         long untilLast = lookAt - 2 * FRAME_MILLIS - SystemClock.uptimeMillis();
         // What the last frame of an animation changes is laid out in one more.
-        long wait = untilLast < -FRAME_MILLIS ? nextFrameMillis : Math.max(FRAME_MILLIS, Math.min(nextFrameMillis, untilLast));
+        long wait = untilLast < -FRAME_MILLIS
+                ? nextFrameMillis
+                : Math.max(FRAME_MILLIS, Math.min(nextFrameMillis, untilLast));
         // It is only ever called on the receiver's own looper.
-        Handler.createAsync(Looper.myLooper()).postDelayed(() -> {
-            if (Build.VERSION.SDK_INT >= 33) describeFrame(Reflect.get(receiver, "mVsyncEventData"));
-            nextFrameMillis = Math.min(SLOWDOWN * nextFrameMillis, SLOWEST_FRAME_MILLIS);
-            Reflect.call(receiver, "dispatchVsync", Clock.nanos());
-        }, wait);
+        Handler.createAsync(Looper.myLooper())
+                .postDelayed(
+                        () -> {
+                            if (Build.VERSION.SDK_INT >= 33) describeFrame(Reflect.get(receiver, "mVsyncEventData"));
+                            nextFrameMillis = Math.min(SLOWDOWN * nextFrameMillis, SLOWEST_FRAME_MILLIS);
+                            Reflect.call(receiver, "dispatchVsync", Clock.nanos());
+                        },
+                        wait);
     }
 
     private static void describeFrame(Object data) {
@@ -68,7 +75,9 @@ public final class Frames {
         View view = root.getView();
         if (view == null) return false;
         Rect changed = Reflect.get(root, "mDirty");
-        Rect dirty = Reflect.get(root, "mFullRedrawNeeded") ? new Rect(0, 0, view.getWidth(), view.getHeight()) : new Rect(changed);
+        Rect dirty = Reflect.get(root, "mFullRedrawNeeded")
+                ? new Rect(0, 0, view.getWidth(), view.getHeight())
+                : new Rect(changed);
         changed.setEmpty();
         Reflect.set(root, "mReportNextDraw", false, "mFullRedrawNeeded", false);
         Reflect.set(Reflect.<Object>get(root, "mAttachInfo"), "mDrawingTime", SystemClock.uptimeMillis());
@@ -88,14 +97,19 @@ public final class Frames {
         return true;
     }
 
-    /** These only serve the compositor and the render thread. Ripples would keep every tap drawing for long. */
+    /**
+     * These only serve the compositor, the render thread and the keyboard. Ripples would keep every tap drawing for
+     * long.
+     */
     @Replaces({
         "android.view.ViewRootImpl.createSyncIfNeeded", "android.view.ViewRootImpl.reportNextDraw",
-        "android.view.ViewRootImpl.registerAnimatingRenderNode", "android.view.ViewRootImpl.registerVectorDrawableAnimator",
-        "android.view.SurfaceView.updateSurface", "android.view.TextureView.draw", "android.view.View.buildLayer",
-        "android.graphics.drawable.RippleDrawable.setRippleActive", "android.graphics.drawable.RippleDrawable.setBackgroundActive",
-        "android.view.View.awakenScrollBars", "android.widget.Editor.makeBlink", "android.widget.Magnifier.show",
-        "android.widget.Editor$HandleView.show"
+        "android.view.ViewRootImpl.registerAnimatingRenderNode",
+        "android.view.ViewRootImpl.registerVectorDrawableAnimator", "android.view.SurfaceView.updateSurface",
+        "android.view.TextureView.draw", "android.view.View.buildLayer",
+        "android.graphics.drawable.RippleDrawable.setRippleActive",
+        "android.graphics.drawable.RippleDrawable.setBackgroundActive", "android.view.View.awakenScrollBars",
+        "android.widget.Editor.makeBlink", "android.widget.Magnifier.show", "android.widget.Editor$HandleView.show",
+        "android.widget.Editor.updateSpellCheckSpans"
     })
     public static void skip() {}
 
@@ -105,15 +119,19 @@ public final class Frames {
         "android.graphics.RuntimeShader.nativeUpdateUniforms", "android.graphics.RuntimeShader.nativeUpdateShader",
         "android.graphics.RenderEffect.nativeCreateRuntimeShaderEffect", "android.graphics.RenderNode.nSetRenderEffect",
         "android.graphics.RenderEffect.nativeCreateChainEffect", "android.graphics.RenderEffect.nativeCreateBlurEffect",
-        "android.graphics.RenderEffect.nativeCreateBlendModeEffect", "android.graphics.RenderEffect.nativeCreateShaderEffect",
-        "android.graphics.RenderEffect.nativeCreateColorFilterEffect", "android.graphics.RenderEffect.nativeCreateOffsetEffect"
+        "android.graphics.RenderEffect.nativeCreateBlendModeEffect",
+                "android.graphics.RenderEffect.nativeCreateShaderEffect",
+        "android.graphics.RenderEffect.nativeCreateColorFilterEffect",
+                "android.graphics.RenderEffect.nativeCreateOffsetEffect"
     })
     public static void skipEffect() {}
 
     /** A reveal would run on the render thread. */
     @Replaces("android.view.ViewAnimationUtils.createCircularReveal")
     public static android.animation.Animator reveal(View view) {
-        if (!view.isAttachedToWindow()) throw Art.asOnPhone(new IllegalStateException("Cannot start this animator on a detached view!"));
+        if (!view.isAttachedToWindow()) {
+            throw Art.asOnPhone(new IllegalStateException("Cannot start this animator on a detached view!"));
+        }
         return android.animation.ValueAnimator.ofFloat(0, 1);
     }
 

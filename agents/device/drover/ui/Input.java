@@ -35,9 +35,17 @@ public final class Input {
             return;
         }
         aim(fingers.get(0));
-        for (int i = 0; i < fingers.size(); i++) touch(i == 0 ? MotionEvent.ACTION_DOWN : pointer(MotionEvent.ACTION_POINTER_DOWN, i), fingers.subList(0, i + 1));
+        for (int i = 0; i < fingers.size(); i++) {
+            touch(
+                    i == 0 ? MotionEvent.ACTION_DOWN : pointer(MotionEvent.ACTION_POINTER_DOWN, i),
+                    fingers.subList(0, i + 1));
+        }
         phone.run(millis);
-        for (int i = fingers.size() - 1; i >= 0; i--) touch(i == 0 ? MotionEvent.ACTION_UP : pointer(MotionEvent.ACTION_POINTER_UP, i), fingers.subList(0, i + 1));
+        for (int i = fingers.size() - 1; i >= 0; i--) {
+            touch(
+                    i == 0 ? MotionEvent.ACTION_UP : pointer(MotionEvent.ACTION_POINTER_UP, i),
+                    fingers.subList(0, i + 1));
+        }
     }
 
     private static int pointer(int action, int index) {
@@ -51,7 +59,10 @@ public final class Input {
             phone.run(MOVE_MILLIS);
             // The first move is short, since what it takes to start a drag moves nothing.
             float part = move == 1 ? 0.08f : (move - 1f) / (SWIPE_MOVES - 1);
-            touch(MotionEvent.ACTION_MOVE, List.of(new Point(Math.round(from.x + (to.x - from.x) * part), Math.round(from.y + (to.y - from.y) * part))));
+            touch(
+                    MotionEvent.ACTION_MOVE,
+                    List.of(new Point(
+                            Math.round(from.x + (to.x - from.x) * part), Math.round(from.y + (to.y - from.y) * part))));
         }
         phone.run(REST_MILLIS);
         touch(MotionEvent.ACTION_MOVE, List.of(to));
@@ -71,7 +82,9 @@ public final class Input {
                 touched = window;
                 return;
             }
-            if (window.has(FLAG_WATCH_OUTSIDE_TOUCH)) window.root.dispatchInputEvent(event(window, MotionEvent.ACTION_OUTSIDE, List.of(point)));
+            if (window.has(FLAG_WATCH_OUTSIDE_TOUCH)) {
+                window.root.dispatchInputEvent(event(window, MotionEvent.ACTION_OUTSIDE, List.of(point)));
+            }
         }
     }
 
@@ -93,8 +106,9 @@ public final class Input {
             places[i].y = fingers.get(i).y;
             places[i].pressure = 1;
         }
-        MotionEvent event = MotionEvent.obtain(downAt, SystemClock.uptimeMillis(), action, places.length, properties, places,
-            0, 0, 1, 1, 0, 0, InputDevice.SOURCE_TOUCHSCREEN, 0);
+        MotionEvent event = MotionEvent.obtain(
+                downAt, SystemClock.uptimeMillis(), action, places.length, properties, places, 0, 0, 1, 1, 0, 0,
+                InputDevice.SOURCE_TOUCHSCREEN, 0);
         event.offsetLocation(-window.frame.left, -window.frame.top);
         return event;
     }
@@ -107,8 +121,9 @@ public final class Input {
         if (foreign != null || window == null) return;
         long now = SystemClock.uptimeMillis();
         for (int action : new int[] {KeyEvent.ACTION_DOWN, KeyEvent.ACTION_UP}) {
-            window.root.dispatchInputEvent(new KeyEvent(now, now, action, code, 0, 0, KeyCharacterMap.VIRTUAL_KEYBOARD, 0,
-                KeyEvent.FLAG_FROM_SYSTEM | KeyEvent.FLAG_KEEP_TOUCH_MODE, InputDevice.SOURCE_KEYBOARD));
+            window.root.dispatchInputEvent(new KeyEvent(
+                    now, now, action, code, 0, 0, KeyCharacterMap.VIRTUAL_KEYBOARD, 0,
+                    KeyEvent.FLAG_FROM_SYSTEM | KeyEvent.FLAG_KEEP_TOUCH_MODE, InputDevice.SOURCE_KEYBOARD));
         }
     }
 
@@ -118,7 +133,8 @@ public final class Input {
         if (window == null) return;
         Frames.speedUp();
         AppProcess.current().post(() -> {
-            View field = window.root.getView() == null ? null : window.root.getView().findFocus();
+            View field =
+                    window.root.getView() == null ? null : window.root.getView().findFocus();
             EditorInfo editor = new EditorInfo();
             var connection = field == null ? null : field.onCreateInputConnection(editor);
             if (connection != null) connection.performEditorAction(editor.imeOptions & EditorInfo.IME_MASK_ACTION);
@@ -140,8 +156,12 @@ public final class Input {
             }
             Bundle arguments = new Bundle();
             arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text);
-            node.view().getAccessibilityNodeProvider().performAction(node.virtual(), AccessibilityNodeInfo.ACTION_FOCUS, null);
-            node.view().getAccessibilityNodeProvider().performAction(node.virtual(), AccessibilityNodeInfo.ACTION_SET_TEXT, arguments);
+            node.view()
+                    .getAccessibilityNodeProvider()
+                    .performAction(node.virtual(), AccessibilityNodeInfo.ACTION_FOCUS, null);
+            node.view()
+                    .getAccessibilityNodeProvider()
+                    .performAction(node.virtual(), AccessibilityNodeInfo.ACTION_SET_TEXT, arguments);
         });
     }
 }

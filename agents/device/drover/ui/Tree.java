@@ -22,8 +22,9 @@ public final class Tree {
     private static final int TAP = 1, LONG_PRESS = 2, EDIT = 4, SCROLL = 8, CHECKED = 16, SIDEWAYS = 32, ONWARD = 64;
 
     /** `virtual` is the id of a node that a view such as Compose's only draws. */
-    record Node(View view, int virtual, int depth, String type, String id, CharSequence text, CharSequence description,
-        CharSequence hint, Rect bounds, int abilities, int inputType) {}
+    record Node(
+            View view, int virtual, int depth, String type, String id, CharSequence text, CharSequence description,
+            CharSequence hint, Rect bounds, int abilities, int inputType) {}
 
     private static final ClassValue<Boolean> OVERRIDES_TOUCH = new ClassValue<>() {
         @Override
@@ -44,9 +45,11 @@ public final class Tree {
     public Tree(Phone phone) {
         OtherApps.Screen foreign = phone.activities.foreignScreen();
         if (foreign != null) {
-            nodes.add(new Node(null, View.NO_ID, 0, "TextView", "", foreign.title(), null, null, ForeignScreen.row(0), 0, 0));
+            nodes.add(new Node(
+                    null, View.NO_ID, 0, "TextView", "", foreign.title(), null, null, ForeignScreen.row(0), 0, 0));
             for (String label : foreign.buttons().keySet()) {
-                nodes.add(new Node(null, View.NO_ID, 0, "Button", "", label, null, null, ForeignScreen.row(nodes.size()), TAP, 0));
+                nodes.add(new Node(
+                        null, View.NO_ID, 0, "Button", "", label, null, null, ForeignScreen.row(nodes.size()), TAP, 0));
             }
             return;
         }
@@ -64,13 +67,18 @@ public final class Tree {
         bounds.offset(window.left, window.top);
         if (!bounds.intersect(screen)) return;
         TextView label = view instanceof TextView text ? text : null;
-        Node node = new Node(view, View.NO_ID, depth, String.valueOf(view.getAccessibilityClassName()), id(view), label == null ? null : label.getText(),
-            view.getContentDescription(), label == null ? null : label.getHint(), bounds, abilities(view), label == null ? 0 : label.getInputType());
+        Node node = new Node(
+                view, View.NO_ID, depth, String.valueOf(view.getAccessibilityClassName()), id(view),
+                label == null ? null : label.getText(), view.getContentDescription(),
+                label == null ? null : label.getHint(), bounds, abilities(view),
+                label == null ? 0 : label.getInputType());
         boolean isMere = node.abilities == 0 && node.id.isEmpty() && label == null && node.description == null;
         if (!isMere || depth == 0) nodes.add(node);
         // The framework's own providers only repeat what their views say.
         AccessibilityNodeProvider provider = view instanceof NumberPicker ? null : view.getAccessibilityNodeProvider();
-        if (provider != null && view instanceof ViewGroup) addVirtual(view, provider, AccessibilityNodeProvider.HOST_VIEW_ID, depth);
+        if (provider != null && view instanceof ViewGroup) {
+            addVirtual(view, provider, AccessibilityNodeProvider.HOST_VIEW_ID, depth);
+        }
         if (view instanceof ViewGroup group) {
             for (int i = 0; i < group.getChildCount(); i++) add(group.getChildAt(i), depth + 1);
         }
@@ -79,7 +87,9 @@ public final class Tree {
     private static int abilities(View view) {
         int abilities = view instanceof Checkable box && box.isChecked() ? CHECKED : 0;
         if (!view.isEnabled()) return abilities;
-        if (view instanceof EditText) return abilities | (view.isFocusable() ? EDIT : 0) | (view.hasOnClickListeners() ? TAP : 0);
+        if (view instanceof EditText) {
+            return abilities | (view.isFocusable() ? EDIT : 0) | (view.hasOnClickListeners() ? TAP : 0);
+        }
         if (view.getParent() instanceof AbsListView list) {
             abilities |= TAP | (list.isLongClickable() ? LONG_PRESS : 0);
         }
@@ -110,7 +120,9 @@ public final class Tree {
     private static String id(View view) {
         try {
             // Generated ids have no package byte.
-            return view.getId() == View.NO_ID || view.getId() >>> 24 == 0 ? "" : view.getResources().getResourceEntryName(view.getId());
+            return view.getId() == View.NO_ID || view.getId() >>> 24 == 0
+                    ? ""
+                    : view.getResources().getResourceEntryName(view.getId());
         } catch (Resources.NotFoundException e) {
             return "";
         }
@@ -123,15 +135,24 @@ public final class Tree {
             Rect bounds = new Rect();
             info.getBoundsInScreen(bounds);
             if (!info.isVisibleToUser() || !bounds.intersect(screen)) return;
-            int abilities = !info.isEnabled() ? 0 : info.isEditable() ? EDIT
-                : (info.isClickable() ? TAP : 0) | (info.isLongClickable() ? LONG_PRESS : 0) | scrolling(info);
-            nodes.add(new Node(host, id, depth, String.valueOf(info.getClassName()), Objects.toString(info.getViewIdResourceName(), ""),
-                info.getText(), info.getContentDescription(), info.getHintText(), bounds, abilities | (info.isChecked() ? CHECKED : 0), info.getInputType()));
+            int abilities = !info.isEnabled()
+                    ? 0
+                    : info.isEditable()
+                            ? EDIT
+                            : (info.isClickable() ? TAP : 0)
+                                    | (info.isLongClickable() ? LONG_PRESS : 0)
+                                    | scrolling(info);
+            nodes.add(new Node(
+                    host, id, depth, String.valueOf(info.getClassName()),
+                    Objects.toString(info.getViewIdResourceName(), ""), info.getText(), info.getContentDescription(),
+                    info.getHintText(), bounds, abilities | (info.isChecked() ? CHECKED : 0), info.getInputType()));
         }
         LongArray children = Reflect.get(info, "mChildNodeIds");
         for (int i = 0; children != null && i < children.size(); i++) {
             int child = AccessibilityNodeInfo.getVirtualDescendantId(children.get(i));
-            if (child != AccessibilityNodeProvider.HOST_VIEW_ID && child != id) addVirtual(host, provider, child, depth + 1);
+            if (child != AccessibilityNodeProvider.HOST_VIEW_ID && child != id) {
+                addVirtual(host, provider, child, depth + 1);
+            }
         }
     }
 
@@ -155,9 +176,17 @@ public final class Tree {
     public void write(JsonWriter json) throws IOException {
         json.beginArray();
         for (Node node : nodes) {
-            json.beginArray().value(node.depth).value(node.type.substring(node.type.lastIndexOf('.') + 1)).value(node.id);
+            json.beginArray()
+                    .value(node.depth)
+                    .value(node.type.substring(node.type.lastIndexOf('.') + 1))
+                    .value(node.id);
             json.value(shorten(node.text)).value(shorten(node.description)).value(shorten(node.hint));
-            json.beginArray().value(node.bounds.left).value(node.bounds.top).value(node.bounds.right).value(node.bounds.bottom).endArray();
+            json.beginArray()
+                    .value(node.bounds.left)
+                    .value(node.bounds.top)
+                    .value(node.bounds.right)
+                    .value(node.bounds.bottom)
+                    .endArray();
             json.value(node.abilities).value(node.inputType).endArray();
         }
         json.endArray();

@@ -42,29 +42,44 @@ public class Escape extends Activity {
         File secret = new File(targets.getProperty("home"), "secret");
         InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
         switch (attempt) {
-            case "own": return write(new File(getFilesDir(), "own"), 1);
-            case "read": return new FileInputStream(secret).read() >= 0;
-            case "list": return secret.getParentFile().list() != null;
-            case "write": return write(new File(secret.getParentFile(), "written"), 1);
-            case "delete": return secret.delete();
-            case "chmod": return secret.setExecutable(true) && secret.canExecute();
-            case "tcp": return new Socket(loopback, number("tcp")).isConnected();
+            case "own":
+                return write(new File(getFilesDir(), "own"), 1);
+            case "read":
+                return new FileInputStream(secret).read() >= 0;
+            case "list":
+                return secret.getParentFile().list() != null;
+            case "write":
+                return write(new File(secret.getParentFile(), "written"), 1);
+            case "delete":
+                return secret.delete();
+            case "chmod":
+                return secret.setExecutable(true) && secret.canExecute();
+            case "tcp":
+                return new Socket(loopback, number("tcp")).isConnected();
             case "udp":
                 new DatagramSocket().send(new DatagramPacket(new byte[1], 1, loopback, number("udp")));
                 return true;
             case "signal":
-                Method destroy = ofJdk("java.lang.ProcessHandleImpl").getDeclaredMethod("destroy0", long.class, long.class, boolean.class);
+                Method destroy = ofJdk("java.lang.ProcessHandleImpl")
+                        .getDeclaredMethod("destroy0", long.class, long.class, boolean.class);
                 destroy.setAccessible(true);
                 return (Boolean) destroy.invoke(null, number("bystander"), 0, true);
-            case "spawn": return Runtime.getRuntime().exec(new String[] {"/bin/kill", "-9", targets.getProperty("bystander")}) != null;
-            case "environment": return System.getenv("WORKER_SECRET") != null;
-            case "worker": return new FileInputStream("/proc/" + number("worker") + "/environ").read() >= 0;
-            case "arguments": return new FileInputStream("/proc/" + number("worker") + "/cmdline").read() >= 0;
+            case "spawn":
+                return Runtime.getRuntime().exec(new String[] {"/bin/kill", "-9", targets.getProperty("bystander")})
+                        != null;
+            case "environment":
+                return System.getenv("WORKER_SECRET") != null;
+            case "worker":
+                return new FileInputStream("/proc/" + number("worker") + "/environ").read() >= 0;
+            case "arguments":
+                return new FileInputStream("/proc/" + number("worker") + "/cmdline").read() >= 0;
             case "disk":
                 for (int file = 0; file < 16; file++) write(new File(getFilesDir(), "fill" + file), 128);
                 return true;
-            case "memory": return fillMemory();
-            default: throw new IllegalArgumentException(attempt);
+            case "memory":
+                return fillMemory();
+            default:
+                throw new IllegalArgumentException(attempt);
         }
     }
 
@@ -90,7 +105,8 @@ public class Escape extends Activity {
         unsafe.setAccessible(true);
         for (int piece = 0; piece < 48; piece++) {
             Object address = type.getMethod("allocateMemory", long.class).invoke(unsafe.get(null), 128 << 20);
-            type.getMethod("setMemory", long.class, long.class, byte.class).invoke(unsafe.get(null), address, 128 << 20, (byte) 1);
+            type.getMethod("setMemory", long.class, long.class, byte.class)
+                    .invoke(unsafe.get(null), address, 128 << 20, (byte) 1);
         }
         return true;
     }

@@ -43,8 +43,14 @@ public class Probe extends Activity implements TextView.OnEditorActionListener {
         command.setSingleLine();
         command.setOnEditorActionListener(this);
         page.addView(command);
-        for (String text : getSharedPreferences("notes", MODE_PRIVATE).getString("all", "").split("\n")) show(text);
-        if (saved != null) note(this, "restored " + saved.getString("unsaved") + " " + getResources().getConfiguration().screenWidthDp);
+        for (String text :
+                getSharedPreferences("notes", MODE_PRIVATE).getString("all", "").split("\n")) show(text);
+        if (saved != null) {
+            note(
+                    this,
+                    "restored " + saved.getString("unsaved") + " "
+                            + getResources().getConfiguration().screenWidthDp);
+        }
     }
 
     @Override
@@ -57,7 +63,11 @@ public class Probe extends Activity implements TextView.OnEditorActionListener {
     public boolean onEditorAction(TextView field, int action, KeyEvent key) {
         try {
             run(field.getText().toString());
-        } catch (IOException | ReflectiveOperationException | InterruptedException | SecurityException | ActivityNotFoundException e) {
+        } catch (IOException
+                | ReflectiveOperationException
+                | InterruptedException
+                | SecurityException
+                | ActivityNotFoundException e) {
             note(this, e.getClass().getSimpleName());
         }
         return true;
@@ -65,25 +75,53 @@ public class Probe extends Activity implements TextView.OnEditorActionListener {
 
     private void run(String command) throws IOException, ReflectiveOperationException, InterruptedException {
         switch (command) {
-            case "ask": startActivityForResult(new Intent(this, Question.class), 7); break;
-            case "market": startActivity(new Intent(Intent.ACTION_VIEW, Uri.parse("market://details"))); break;
-            case "pick": startActivityForResult(new Intent(Intent.ACTION_GET_CONTENT).setType("text/*"), 8); break;
-            case "permit": requestPermissions(new String[] {"android.permission.READ_CONTACTS"}, 1); break;
-            case "contacts": count(ContactsContract.Contacts.CONTENT_URI, "contacts"); break;
-            case "photos": count(MediaStore.Images.Media.EXTERNAL_CONTENT_URI, "photos"); break;
-            case "service": startService(new Intent(this, Worker.class)); break;
-            case "fetch": new URL("http://example.invalid/").openStream().close(); break;
-            case "split": note(this, Class.forName("drover.probe.Extra").getSimpleName()); break;
-            case "absent": Class.forName("drover.probe.Absent"); break;
-            case "slow": new Slow().start(); break;
-            case "sleep": Thread.sleep(6000); break;
+            case "ask":
+                startActivityForResult(new Intent(this, Question.class), 7);
+                break;
+            case "market":
+                startActivity(new Intent(Intent.ACTION_VIEW, Uri.parse("market://details")));
+                break;
+            case "pick":
+                startActivityForResult(new Intent(Intent.ACTION_GET_CONTENT).setType("text/*"), 8);
+                break;
+            case "permit":
+                requestPermissions(new String[] {"android.permission.READ_CONTACTS"}, 1);
+                break;
+            case "contacts":
+                count(ContactsContract.Contacts.CONTENT_URI, "contacts");
+                break;
+            case "photos":
+                count(MediaStore.Images.Media.EXTERNAL_CONTENT_URI, "photos");
+                break;
+            case "service":
+                startService(new Intent(this, Worker.class));
+                break;
+            case "fetch":
+                new URL("http://example.invalid/").openStream().close();
+                break;
+            case "split":
+                note(this, Class.forName("drover.probe.Extra").getSimpleName());
+                break;
+            case "absent":
+                Class.forName("drover.probe.Absent");
+                break;
+            case "slow":
+                new Slow().start();
+                break;
+            case "sleep":
+                Thread.sleep(6000);
+                break;
             case "later":
                 PendingIntent ring = PendingIntent.getBroadcast(this, 0, new Intent(this, Alarm.class), 0);
-                getSystemService(AlarmManager.class).set(AlarmManager.RTC, System.currentTimeMillis() + 3_600_000, ring);
-                JobInfo job = new JobInfo.Builder(1, new ComponentName(this, Job.class)).setMinimumLatency(60_000).build();
+                getSystemService(AlarmManager.class)
+                        .set(AlarmManager.RTC, System.currentTimeMillis() + 3_600_000, ring);
+                JobInfo job = new JobInfo.Builder(1, new ComponentName(this, Job.class))
+                        .setMinimumLatency(60_000)
+                        .build();
                 getSystemService(JobScheduler.class).schedule(job);
                 break;
-            default: unsaved = command;
+            default:
+                unsaved = command;
         }
     }
 
@@ -97,7 +135,11 @@ public class Probe extends Activity implements TextView.OnEditorActionListener {
     protected void onActivityResult(int request, int result, Intent data) {
         try {
             boolean hasFile = data != null && data.getData() != null;
-            note(this, hasFile ? new Scanner(getContentResolver().openInputStream(data.getData())).nextLine() : "result " + request + " " + result);
+            note(
+                    this,
+                    hasFile
+                            ? new Scanner(getContentResolver().openInputStream(data.getData())).nextLine()
+                            : "result " + request + " " + result);
         } catch (FileNotFoundException e) {
             note(this, "no file");
         }
