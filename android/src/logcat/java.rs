@@ -116,7 +116,8 @@ impl<'a> Reader<'a> {
         self.banner = Some(Banner {
             line: earlier.as_ref().map_or(*line, |banner| banner.line),
             thread: part(&["thread"]).or(earlier.and_then(|banner| banner.thread)),
-            process: part(&["process", "package", "monkeys"]),
+            process: part(&["process", "package", "monkeys"])
+                .or(text.contains("IN SYSTEM PROCESS").then_some("system_server")),
             pid: part(&["pid", "monkeys_pid"]).and_then(|pid| pid.parse().ok()),
         });
         true

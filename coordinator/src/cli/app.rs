@@ -16,6 +16,8 @@ pub(super) enum App {
     Analyze(drover_analysis::commands::Analyze),
     /// List the crashes, hangs and stack traces in a log
     Crashes(drover_app::Crashes),
+    /// Write a signed APK in which the callbacks that a crash does not need do nothing
+    Instrument(drover_analysis::commands::Instrument),
     /// Run a script on a fresh install of an app. Exits 1 if the app crashes or hangs
     Replay(drover_app::Replay),
 }
@@ -25,12 +27,13 @@ impl App {
         match self {
             Self::Analyze(analyze) => answer(context, move || analyze.run()).await,
             Self::Crashes(crashes) => answer(context, move || crashes.run()).await,
+            Self::Instrument(instrument) => answer(context, move || instrument.run()).await,
             Self::Replay(replay) => self::replay(context, replay).await,
         }
     }
 }
 
-/// For a command that only reads.
+/// For a command that finds no bugs.
 async fn answer<T>(context: &Context, command: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Exit>
 where
     T: Serialize + Display + Send + 'static,

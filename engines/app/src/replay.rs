@@ -92,6 +92,16 @@ impl Replay {
                 (Some(End::Discard { cause, detail }), _) if bugs.is_empty() => {
                     bail!("the device could not follow the app ({cause}): {detail}")
                 }
+                (None, Some(index))
+                    if bugs.is_empty()
+                        && session.screen().is_foreign
+                        && session.screen().widgets.is_empty() =>
+                {
+                    refuse!(
+                        "{name}, line {}: another app is in front, which is touched only on jvm and avd:NAME",
+                        script.lines[index]
+                    )
+                }
                 (None, Some(index)) if bugs.is_empty() => refuse!(
                     "{name}, line {}: `{}` finds no such widget. The screen has:\n  {}",
                     script.lines[index],
