@@ -14,14 +14,15 @@ use super::rules::BlockList;
 use super::suite::Suite;
 use crate::bug::Bug;
 use crate::knowledge::Knowledge;
-use crate::script::{self, Action, Plain, Script, Selector, Step};
+use crate::script::{self, Action, Script, Selector, Step};
 use crate::session::Session;
+use crate::strategy::look::fingerprint;
 use crate::strategy::{Death, Outcome, Strategy};
 use crate::task::{Explored, Settings, Subject};
 
 /// After so many events outside the app, it is installed afresh.
 const MAX_AWAY: usize = 20;
-/// An app that has never stayed in front is given up after so many installs.
+/// An app is given up after so many installs in a row in which it did not stay in front.
 const MAX_VAIN_INSTALLS: usize = 3;
 
 pub(super) struct Found {
@@ -100,8 +101,10 @@ impl<'a, 'b> Walk<'a, 'b> {
         let to = Place::of(self.session.screen());
         self.explored.events += 1;
         self.explored.reach.walk(from.as_ref(), &step, to.as_ref());
-        (self.away, self.vain_installs) =
-            if to.is_some() { (0, 0) } else { (self.away + 1, self.vain_installs) };
+        self.away = if to.is_some() { 0 } else { self.away + 1 };
+        if to.is_some() && self.steps.len() + 1 >= self.opening.steps.len() {
+            self.vain_installs = 0;
+        }
 
         let mut outcome = self.take_in(&observation);
         let activity = self.session.screen().activity.as_deref().and_then(|name| name.rsplit('.').next());
@@ -162,6 +165,8 @@ impl<'a, 'b> Walk<'a, 'b> {
             outcome.is_new_activity |= self.seen.activities.insert(activity.clone());
         }
         self.explored.reach.activities.extend(observation.shown.iter().cloned());
+        let own = observation.covered.iter().filter(|method| self.knowledge.is_own(**method));
+        outcome.effect = own.map(fingerprint).fold(0, u64::wrapping_add);
         for method in observation.covered.iter().filter(|method| self.seen.methods.insert(**method)) {
             if self.knowledge.is_own(*method) {
                 outcome.own_methods += 1;
@@ -175,10 +180,7 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     fn bury(&mut self, end: &End, place: Option<&Place>) -> Death {
         let steps = std::mem::take(&mut self.steps);
-        // What dies before the strategy has had a say will do so every time.
-        let is_launch = steps.last().is_some_and(|step| step.action == Action::Plain(Plain::Launch));
-        self.explored.is_over =
-            steps.len() <= self.opening.steps.len() || is_launch && self.vain_installs > 1;
+        self.explored.is_over = self.vain_installs == MAX_VAIN_INSTALLS;
         if let End::Discard { cause, detail } = end {
             tracing::debug!("discarded ({cause}): {detail}after these steps:\n{}", script::print(&steps));
             self.tally.discard(cause);

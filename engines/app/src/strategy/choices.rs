@@ -50,7 +50,9 @@ pub(super) fn on(screen: &Screen) -> Vec<Choice> {
                 .extend(offers.iter().filter(|(ability, _)| widget.can(*ability)).map(|(_, choice)| choice));
         }
         if widget.can(Ability::Scroll) {
-            choices.extend([true, false].map(|is_onward| Choice::Scroll { widget: index, is_onward }));
+            let ways =
+                [true, false].into_iter().filter(|is_onward| !is_onward || widget.can(Ability::Onward));
+            choices.extend(ways.map(|is_onward| Choice::Scroll { widget: index, is_onward }));
         }
     }
     if !screen.is_foreign {

@@ -56,6 +56,20 @@ pub(crate) fn is_switch(widget: &Widget) -> bool {
     ["Switch", "CheckBox", "Toggle"].iter().any(|kind| widget.class.contains(kind))
 }
 
+pub(crate) fn is_icon(screen: &Screen, index: usize) -> bool {
+    let is_bar =
+        |class: &str| ["ActionMenu", "TabView", "NavigationItem"].iter().any(|bar| class.contains(bar));
+    let widget = &screen.widgets[index];
+    is_bar(&widget.class)
+        || !widget.description.is_empty()
+            && (widget.class.contains("Overflow") || widget.class.contains("ImageButton"))
+}
+
+/// Whether it is a wheel for a number, a date or a time, or a part of one.
+pub(crate) fn is_picker(widget: &Widget) -> bool {
+    widget.class == "NumberPicker" || widget.id == "numberpicker_input"
+}
+
 /// Whether the widget, or something inside it, is checked.
 pub(crate) fn is_on(screen: &Screen, index: usize) -> bool {
     screen.widgets[index..screen.below(index).end].iter().any(|widget| widget.can(Ability::Checked))
@@ -72,7 +86,7 @@ pub(crate) fn list_of(screen: &Screen, index: usize) -> Option<&Widget> {
 }
 
 pub(crate) fn scrolls_sideways(widget: &Widget) -> bool {
-    ["Pager", "Horizontal", "TabLayout", "Gallery"].iter().any(|kind| widget.class.contains(kind))
+    widget.can(Ability::Sideways) || ["Pager", "Horizontal"].iter().any(|kind| widget.class.contains(kind))
 }
 
 /// `Some` for a dialog or a menu, with its first line that is no button.
@@ -141,9 +155,9 @@ pub(crate) enum Role {
 impl Role {
     pub(crate) fn of(label: &str, id: &str) -> Self {
         const ROLES: [(Role, &str); 4] = [
-            (Role::Dismiss, "cancel button2 close dismiss deny discard don later no"),
+            (Role::Dismiss, "cancel button2 close dismiss deny discard don later no up collapse"),
             (Role::Destroy, "delete remove clear reset erase logout exit quit"),
-            (Role::Reveal, "more overflow drawer navigation navigate"),
+            (Role::Reveal, "more overflow drawer navigation"),
             (
                 Role::Confirm,
                 "ok okay button1 save add done submit login log sign register next continue create apply accept \

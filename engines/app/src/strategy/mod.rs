@@ -33,6 +33,8 @@ pub(crate) struct Outcome {
     pub is_new_activity: bool,
     /// Whether any activity came to the front.
     pub has_switched: bool,
+    /// Equal for steps that ran the same methods of the app; 0 if none ran, or the device cannot tell.
+    pub effect: u64,
     pub death: Option<Death>,
 }
 

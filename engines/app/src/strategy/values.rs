@@ -70,10 +70,12 @@ impl Field {
         })
     }
 
-    /// A password is always the same, so that it can be confirmed, and used to log in later.
-    pub(crate) fn valid(self, dice: &mut ChaCha8Rng) -> String {
+    /// A password is always the same, so that it can be confirmed, and used to log in later. Names differ from
+    /// round to round, and numbers mostly grow, as readings do.
+    pub(crate) fn valid(self, round: usize, dice: &mut ChaCha8Rng) -> String {
         let values: &[&str] = match self.0 {
-            Sort::Number => &["10", "10", "10", "2", "1", "25"],
+            Sort::Number if round < 3 || dice.random() => return (10 * (round % 9 + 1)).to_string(),
+            Sort::Number => &["1", "2", "5"],
             Sort::Pin => &["1234"],
             Sort::Port => &["8080"],
             Sort::Phone => &["2025550123"],
@@ -82,7 +84,7 @@ impl Field {
             Sort::Email => &["ada@example.com"],
             Sort::Address => &["https://example.com", "https://example.com", "example.com"],
             Sort::Password => &["Passw0rd!2345"],
-            Sort::Text => &["Test1", "Test2", "Test3", "Test4", "Test5"],
+            Sort::Text => return format!("Test{}", round + 1),
         };
         values[dice.random_range(0..values.len())].to_owned()
     }
@@ -115,7 +117,11 @@ impl Field {
     }
 
     pub(crate) fn any(self, constants: &[String], dice: &mut ChaCha8Rng) -> String {
-        if dice.random() { self.valid(dice) } else { self.odd(dice.random_range(0..1000), constants, dice) }
+        if dice.random() {
+            self.valid(dice.random_range(0..9), dice)
+        } else {
+            self.odd(dice.random_range(0..1000), constants, dice)
+        }
     }
 }
 

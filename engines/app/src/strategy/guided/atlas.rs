@@ -19,6 +19,9 @@ const MIN_CHANCE: f32 = 0.1;
 pub(crate) struct Atlas {
     /// Moves so far.
     pub clock: u32,
+    /// The clock at the last install, and when a form was last accepted.
+    pub installed_at: u32,
+    pub fed_at: u32,
     pub views: Map<Key, View>,
     pub controls: Map<Key, Control>,
     /// Of the members after the first, which says nothing about how alike they are.
@@ -53,6 +56,8 @@ pub(crate) struct Control {
     pub role: Role,
     pub is_row: bool,
     pub is_on: bool,
+    /// Android handles it alone: a long press on an icon only shows its name, and a picker's wheels only turn.
+    pub is_trivial: bool,
     /// Whether it is in a dialog or a menu.
     pub is_overlaid: bool,
     /// How many events it takes.
@@ -64,7 +69,9 @@ pub(crate) struct Control {
     pub misses: u32,
     /// What its last try brought.
     pub gain: f32,
-    /// Whether its last try changed the view.
+    /// How often the app has accepted the form that it sends.
+    pub accepted: u32,
+    /// Whether its last try changed the view, or ran code of the app.
     pub stirs: bool,
     /// Whether its last try showed a new view on which it is still offered, as a wizard's Next does.
     pub pages: bool,
@@ -81,16 +88,18 @@ pub(crate) struct Yield {
     pub gain: f32,
     /// Tries that ended in a crash that was known.
     pub wasted: f32,
+    /// What the last one ran, and where it led.
+    pub effect: u64,
 }
 
 impl Yield {
-    pub(super) fn add(&mut self, gain: f32, is_wasted: bool) {
+    /// `weight` is how much the try says about the next one.
+    pub(super) fn add(&mut self, gain: f32, weight: f32, is_wasted: bool) {
         const KEPT: f32 = 0.95;
-        self.tries += 1.0;
-        self.gain = self.gain * KEPT + gain;
-        self.wasted = self.wasted * KEPT + f32::from(is_wasted);
-        // Barren tries never fade, so that a long list is given up for good.
-        self.tries -= (self.tries - 1.0) * (1.0 - KEPT) * f32::from(gain > 0.0);
+        // Tries fade only while they gain, so that a long list is given up for good.
+        self.tries = self.tries * if gain > 0.0 { KEPT } else { 1.0 } + weight;
+        self.gain = self.gain * KEPT + gain * weight;
+        self.wasted = self.wasted * KEPT + f32::from(is_wasted) * weight;
     }
 }
 
@@ -120,12 +129,17 @@ impl Control {
             is_row: one.widget.is_some_and(|index| look::list_of(screen, index).is_some()),
             is_on: one.widget.is_some_and(|index| look::is_on(screen, index)),
             is_overlaid: look::overlay(screen).is_some(),
+            is_trivial: one.widget.is_some_and(|index| {
+                look::is_picker(&screen.widgets[index])
+                    || one.kind == Kind::LongPress && look::is_icon(screen, index)
+            }),
             cost,
             tries: 0,
             tried_at: 0,
             deaths: 0,
             misses: 0,
             gain: 0.0,
+            accepted: 0,
             stirs: false,
             pages: false,
             exit: None,

@@ -16,6 +16,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 pub(crate) use self::atlas::Atlas;
+use self::atlas::Yield;
 use self::moves::{Key, Kind, Move, Scene};
 use self::steps::Speller;
 use super::look::fingerprint;
@@ -36,6 +37,16 @@ pub(crate) struct Guided<'a> {
     trail: Vec<(Key, Key)>,
     route: VecDeque<Key>,
     current: Option<Attempt>,
+    /// The last tap that led to a form.
+    opener: Option<Key>,
+    encore: Option<Encore>,
+}
+
+/// A form that was accepted is sent twice more, since lists, charts and totals need several entries. The second time
+/// that happens the entries are all the same.
+struct Encore {
+    controls: VecDeque<Key>,
+    same_steps: Option<Vec<Step>>,
 }
 
 /// A move that is being made.
@@ -43,7 +54,10 @@ struct Attempt {
     one: Move,
     view: Key,
     place: Key,
-    steps: VecDeque<Step>,
+    /// The length of the trail before it.
+    depth: usize,
+    steps: Vec<Step>,
+    done: usize,
     /// The screen's texts before the last step.
     texts: u64,
     outcome: Outcome,
@@ -52,13 +66,30 @@ struct Attempt {
 impl<'a> Guided<'a> {
     pub(crate) fn new(atlas: &'a mut Atlas, constants: &'a [String], dice: ChaCha8Rng) -> Self {
         atlas.trim();
-        Self { atlas, constants, dice, trail: Vec::new(), route: VecDeque::new(), current: None }
+        Self {
+            atlas,
+            constants,
+            dice,
+            trail: Vec::new(),
+            route: VecDeque::new(),
+            current: None,
+            opener: None,
+            encore: None,
+        }
     }
 
     fn begin(&mut self, one: Move, scene: &Scene, steps: Vec<Step>) {
         let (view, place) = (scene.view, scene.place);
-        self.current =
-            Some(Attempt { one, view, place, steps: steps.into(), texts: 0, outcome: Outcome::default() });
+        self.current = Some(Attempt {
+            one,
+            view,
+            place,
+            depth: self.trail.len(),
+            steps,
+            done: 0,
+            texts: 0,
+            outcome: Outcome::default(),
+        });
     }
 
     /// The current move's next step, unless the screen no longer allows it.
@@ -70,7 +101,8 @@ impl<'a> Guided<'a> {
                 return None;
             }
         }
-        std::iter::from_fn(|| attempt.steps.pop_front()).find(|step| step.action.fits(screen))
+        attempt.done += 1 + attempt.steps[attempt.done..].iter().position(|step| step.action.fits(screen))?;
+        Some(attempt.steps[attempt.done - 1].clone())
     }
 
     /// Takes in the screen that the current move has led to.
@@ -87,7 +119,7 @@ impl<'a> Guided<'a> {
         // A switch that shows its other state has opened nothing.
         let is_toggle = attempt.place == scene.place && attempt.one.kind == Kind::Tap;
         let gain = worth::gain(&attempt.outcome, if is_toggle { opened / 4.0 } else { opened });
-        self.record(&attempt, scene.view, gain);
+        self.record(&attempt, (scene.view, scene.place), gain);
         self.follow(&attempt, &scene);
         if let Some(control) = self.atlas.controls.get_mut(&attempt.one.key) {
             control.pages = is_new_view
@@ -100,10 +132,33 @@ impl<'a> Guided<'a> {
                 scene.moves.iter().find(|one| one.kind == Kind::Backward && one.widget == attempt.one.widget);
             back.into_iter().for_each(|back| self.atlas.link(scene.view, back.key, attempt.view));
         }
+        self.note_form(attempt, &scene);
         if gain > 0.0 && self.route.len() > 1 {
             self.route.clear();
         }
         scene
+    }
+
+    fn note_form(&mut self, attempt: Attempt, scene: &Scene) {
+        let Move { kind, key, .. } = attempt.one;
+        if kind == Kind::Tap && !scene.fields.is_empty() && self.trail.len() > attempt.depth {
+            self.opener = Some(key);
+        }
+        let is_accepted = matches!(kind, Kind::Send | Kind::SendByBack) && self.trail.len() < attempt.depth;
+        let Some(control) = self.atlas.controls.get_mut(&key).filter(|_| is_accepted) else { return };
+        self.atlas.fed_at = self.atlas.clock;
+        if self.encore.is_some() {
+            return;
+        }
+        control.accepted += 1;
+        // A row that opens a form is a setting or an old entry.
+        let accepted = control.accepted;
+        let is_addition =
+            |opener: &Key| self.atlas.controls.get(opener).is_some_and(|it| !it.is_row || it.is_overlaid);
+        if let Some(opener) = self.opener.filter(is_addition).filter(|_| accepted <= 2 || accepted % 4 == 0) {
+            let same_steps = (accepted == 2).then_some(attempt.steps);
+            self.encore = Some(Encore { controls: [opener, key].repeat(2).into(), same_steps });
+        }
     }
 
     /// Taps that are known to do something can also be doubled, paired and raced.
@@ -123,7 +178,7 @@ impl<'a> Guided<'a> {
         }
     }
 
-    fn record(&mut self, attempt: &Attempt, to: Key, gain: f32) {
+    fn record(&mut self, attempt: &Attempt, (to, place): (Key, Key), gain: f32) {
         let Move { key, family, kind, .. } = attempt.one;
         let atlas = &mut *self.atlas;
         atlas.clock += 1;
@@ -131,13 +186,22 @@ impl<'a> Guided<'a> {
         let Some(control) = atlas.controls.get_mut(&key) else { return };
         if control.tries == 0 {
             let is_wasted = attempt.outcome.death == Some(Death::Known);
-            atlas.families.entry(family).and_modify(|family| family.add(gain, is_wasted)).or_default();
-            atlas.kinds.entry(kind).or_default().add(gain, false);
+            let effect = fingerprint((attempt.outcome.effect, place));
+            let add = |family: &mut Yield| {
+                let weight = match family.effect == effect {
+                    true => 1.5,
+                    false if gain > 0.0 || is_wasted => 1.0,
+                    false => 0.4,
+                };
+                family.add(gain, weight, is_wasted);
+            };
+            atlas.families.entry(family).and_modify(add).or_default().effect = effect;
+            atlas.kinds.entry(kind).or_default().add(gain, 1.0, false);
         }
         control.tries += 1;
         control.deaths += u32::from(to == NOWHERE);
         (control.tried_at, control.misses, control.gain) = (atlas.clock, 0, gain);
-        control.stirs = to != attempt.view;
+        control.stirs = to != attempt.view || attempt.outcome.effect != 0;
     }
 
     /// Keeps the trail as the app's back stack probably is.
@@ -171,6 +235,11 @@ impl<'a> Guided<'a> {
 
     /// The next control on the route, which is planned anew when it has ended or broken off.
     fn steer(&mut self, scene: &Scene) -> Option<Move> {
+        if let Some(one) = self.encore.as_mut().and_then(|encore| scene.find(encore.controls.pop_front()?)) {
+            self.route.clear();
+            return Some(one);
+        }
+        self.encore = None;
         if let Some(&target) = self.route.back() {
             if scene.find(target).is_some() {
                 self.route = VecDeque::from([target]);
@@ -195,6 +264,8 @@ impl Strategy for Guided<'_> {
         self.atlas.see(&Screen::default(), &scene);
         self.route.pop_front_if(|control| *control == route::FRESH);
         self.trail.clear();
+        (self.opener, self.encore) = (None, None);
+        self.atlas.installed_at = self.atlas.clock;
         self.begin(scene.moves[0], &scene, Vec::new());
     }
 
@@ -207,8 +278,10 @@ impl Strategy for Guided<'_> {
             let one = self.steer(&scene)?;
             let round = self.atlas.controls[&one.key].tries as usize;
             let mut speller =
-                Speller { screen, scene: &scene, constants: self.constants, dice: &mut self.dice };
-            let steps = speller.steps(one, round);
+                Speller { round, screen, scene: &scene, constants: self.constants, dice: &mut self.dice };
+            let same_steps =
+                self.encore.as_ref().filter(|_| one.kind != Kind::Tap).and_then(|it| it.same_steps.clone());
+            let steps = same_steps.unwrap_or_else(|| speller.steps(one));
             self.begin(one, &scene, steps);
         }
     }
@@ -219,9 +292,10 @@ impl Strategy for Guided<'_> {
         sum.library_methods += outcome.library_methods;
         sum.is_new_activity |= outcome.is_new_activity;
         sum.has_switched |= outcome.has_switched;
+        sum.effect = sum.effect.wrapping_add(outcome.effect);
         sum.death = outcome.death;
         if let Some(attempt) = self.current.take_if(|attempt| attempt.outcome.death.is_some()) {
-            self.record(&attempt, NOWHERE, worth::gain(&attempt.outcome, 0.0));
+            self.record(&attempt, (NOWHERE, NOWHERE), worth::gain(&attempt.outcome, 0.0));
             self.route.clear();
         }
     }

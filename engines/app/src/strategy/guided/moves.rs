@@ -88,7 +88,7 @@ impl Scene {
         let choices = choices::on(screen);
         scene.add_widgets(screen, &choices, window);
         scene.add_keys(screen, &choices, window, title.is_some());
-        scene.add_form(screen, window);
+        scene.add_form(screen);
         let texts =
             screen.widgets.iter().filter(|widget| !widget.can(Ability::Edit) && !widget.text.is_empty());
         let keys = scene.moves.iter().map(|one| one.key).collect_vec();
@@ -131,7 +131,7 @@ impl Scene {
             }
             let name = fingerprint((family, gist(look::label(screen, index)), look::is_on(screen, index)));
             let nth = *namesakes.entry((name, kind)).and_modify(|count| *count += 1).or_insert(0);
-            if kind == Kind::Spoil {
+            if kind == Kind::Spoil && !look::is_picker(widget) {
                 self.fields.push(index);
             }
             if list.is_none() || nth < ALIKE_ROWS || kind == Kind::Spoil {
@@ -145,6 +145,7 @@ impl Scene {
     }
 
     fn add_keys(&mut self, screen: &Screen, choices: &[Choice], window: Key, is_overlay: bool) {
+        let has_menu_button = screen.widgets.iter().any(|widget| widget.class.contains("OverflowMenu"));
         let has = |class| screen.widgets.iter().any(|widget| widget.class.contains(class));
         for choice in choices {
             let kinds: &[Kind] = match choice {
@@ -152,7 +153,7 @@ impl Scene {
                 Choice::Plain(Plain::Rotate) => &[Kind::Rotate],
                 Choice::Plain(Plain::Home) => &[Kind::Leave, Kind::Destroy, Kind::Kill],
                 Choice::Wait => &[Kind::Wait],
-                Choice::Plain(Plain::Menu) if !is_overlay => &[Kind::Menu],
+                Choice::Plain(Plain::Menu) if !is_overlay && !has_menu_button => &[Kind::Menu],
                 Choice::Swipe if !is_overlay => &[Kind::SwipeLeft, Kind::SwipeRight, Kind::Pull],
                 _ => &[],
             };
@@ -164,16 +165,19 @@ impl Scene {
         }
     }
 
-    fn add_form(&mut self, screen: &Screen, window: Key) {
+    fn add_form(&mut self, screen: &Screen) {
         if self.fields.is_empty() {
             return;
         }
+        let ids = self.fields.iter().map(|field| &screen.widgets[*field].id).collect_vec();
+        let family = fingerprint((&screen.activity, ids));
         let role = |index: usize| Role::of(look::label(screen, index), &screen.widgets[index].id);
         let taps =
             self.moves.iter().filter(|one| one.kind == Kind::Tap).filter_map(|one| Some((one.widget?, *one)));
         let buttons = taps.filter(|(index, _)| {
             let widget = &screen.widgets[*index];
-            matches!(role(*index), Role::Confirm | Role::Other)
+            let is_row = look::list_of(screen, *index).is_some_and(|list| !list.class.contains("Scroll"));
+            (role(*index) == Role::Confirm || role(*index) == Role::Other && !is_row)
                 && !look::is_switch(widget)
                 && !widget.can(Ability::Edit)
         });
@@ -185,11 +189,11 @@ impl Scene {
             buttons.into_iter().filter(|(index, _)| !is_plain || role(*index) == Role::Confirm)
         {
             self.senders.push(index);
-            self.add(Kind::Send, Some(index), tap.key, tap.key);
+            self.add(Kind::Send, Some(index), tap.key, family);
         }
-        self.add(Kind::SendByEnter, None, self.place, window);
+        self.add(Kind::SendByEnter, None, self.place, family);
         if !is_plain {
-            self.add(Kind::SendByBack, None, self.place, window);
+            self.add(Kind::SendByBack, None, self.place, family);
         }
     }
 }

@@ -14,9 +14,9 @@ pub(super) const FRESH: Key = 0;
 /// Stands in a route for a fresh install.
 pub(super) const REINSTALL: Key = Key::MAX;
 
-/// Distances are in tenths of an event. A fresh install is slow, and loses what was entered.
+/// Distances are in tenths of an event. A fresh install takes as long as five, and loses what was entered.
 const EVENT: f32 = 10.0;
-const REINSTALL_DISTANCE: u32 = 300;
+const REINSTALL_DISTANCE: u32 = 150;
 /// An event on the way costs less than a whole one, since more than one thing is usually done at the far end.
 const TRAVEL: f32 = 0.5;
 const MAX_VISITS: usize = 1200;

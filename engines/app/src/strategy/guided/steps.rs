@@ -15,6 +15,8 @@ use crate::strategy::values::Field;
 const MAX_SCROLLS: usize = 30;
 
 pub(crate) struct Speller<'a> {
+    /// How often the move has been tried before.
+    pub round: usize,
     pub screen: &'a Screen,
     pub scene: &'a Scene,
     pub constants: &'a [String],
@@ -22,10 +24,9 @@ pub(crate) struct Speller<'a> {
 }
 
 impl Speller<'_> {
-    /// `round` counts the earlier tries of the move.
-    pub(crate) fn steps(&mut self, one: Move, round: usize) -> Vec<Step> {
+    pub(crate) fn steps(&mut self, one: Move) -> Vec<Step> {
         use Plain::{Back, DestroyActivities, Enter, Home, Kill, Launch, Menu, Rotate};
-        let (screen, index) = (self.screen, one.widget.unwrap_or_default());
+        let (screen, round, index) = (self.screen, self.round, one.widget.unwrap_or_default());
         let keys =
             |keys: &[Plain]| keys.iter().map(|key| Step::from(Action::Plain(*key))).collect::<Vec<_>>();
         let touch = |how, widgets: &[usize]| vec![Step::from(choices::touch(how, screen, widgets))];
@@ -39,7 +40,7 @@ impl Speller<'_> {
             Kind::SendByBack => [self.fill(None), keys(&[Back])].concat(),
             Kind::Spoil => {
                 let text = Field::at(screen, index).odd(round, self.constants, self.dice);
-                [self.fill(Some(index)), vec![self.typing(index, text), self.sending(round)]].concat()
+                [self.fill(Some(index)), vec![self.typing(index, text), self.sending()]].concat()
             }
             Kind::Onward => vec![choices::scroll(screen, index, true).into()],
             Kind::Backward => vec![choices::scroll(screen, index, false).into()],
@@ -84,17 +85,17 @@ impl Speller<'_> {
                 if self.dice.random() { all.iter().collect() } else { Vec::from_iter(all.choose(self.dice)) };
         }
         let valid = |field: &usize| {
-            let text = Field::at(self.screen, *field).valid(self.dice);
+            let text = Field::at(self.screen, *field).valid(self.round, self.dice);
             self.typing(*field, text)
         };
         fields.into_iter().map(valid).collect()
     }
 
     /// Mostly with the likeliest button.
-    fn sending(&mut self, round: usize) -> Step {
+    fn sending(&mut self) -> Step {
         let senders = &self.scene.senders;
         let has_back = self.scene.moves.iter().any(|one| one.kind == Kind::SendByBack);
-        let is_likeliest = !has_back && (round == 0 || self.dice.random_bool(0.6));
+        let is_likeliest = !has_back && (self.round == 0 || self.dice.random_bool(0.6));
         let way = if is_likeliest { 0 } else { self.dice.random_range(0..=senders.len()) };
         match senders.get(way) {
             Some(button) => choices::touch(Touch::Tap, self.screen, &[*button]).into(),

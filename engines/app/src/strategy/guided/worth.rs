@@ -17,7 +17,7 @@ fn prior(kind: Kind) -> (f32, f32) {
     match kind {
         Kind::Launch => (0.01, 0.1),
         Kind::Tap => (1.0, 0.1),
-        Kind::Send => (2.5, 0.25),
+        Kind::Send => (4.0, 0.1),
         Kind::Onward | Kind::Menu | Kind::Drawer => (0.8, 0.02),
         Kind::SendByBack => (1.2, 0.15),
         Kind::LongPress => (0.7, 0.1),
@@ -49,7 +49,12 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
         family.map_or(usual, |family| (family.gain + 1.5 * 0.7 * usual) / (family.tries + 1.5))
     } else if control.pages && control.tries < MAX_PAGES {
         first
+    } else if control.accepted > 0 && control.tried_at <= atlas.installed_at && control.cost > 2 {
+        // What it entered is gone, and much of an app only runs with data.
+        first / 4.0 / (control.tries as f32).sqrt()
     } else {
+        let is_outdated = control.exit.is_some() && control.gain > 0.0 && control.tried_at < atlas.fed_at;
+        let again = if is_outdated { again * 2.5 } else { again };
         let age = atlas.clock.saturating_sub(control.tried_at) as f32;
         let liveliness = if control.stirs || control.kind == Kind::Spoil { 1.0 } else { 0.3 };
         let crowd =
@@ -59,6 +64,8 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
             / crowd
     };
     let role = match control.role {
+        _ if control.is_trivial => 0.05,
+        Role::Other if control.kind == Kind::Send => 0.3,
         // They end a dialog or take things away, and so come after what else is there.
         Role::Dismiss => 0.3,
         Role::Destroy => 0.6,
