@@ -3,6 +3,7 @@
 pub mod adb;
 pub mod apk;
 pub mod app;
+pub mod bug;
 mod device;
 pub mod dex;
 pub mod java;

@@ -49,6 +49,8 @@ pub enum Kind {
     Java(drover_java::Options),
     /// Drive an Android app in search of crashes, with no emulator
     Explore(drover_app::Options),
+    /// Find the steps to a crash of an Android app, from a bug report or a stack trace
+    Reproduce(Box<drover_app::Reproduce>),
 }
 
 impl Kinds for Kind {
@@ -60,6 +62,7 @@ impl Kinds for Kind {
         match self {
             Self::Java(options) => Box::new(options),
             Self::Explore(options) => Box::new(options),
+            Self::Reproduce(options) => options,
         }
     }
 }
@@ -113,6 +116,33 @@ impl Options for drover_app::Options {
 
     fn counters(&self) -> &'static [&'static str] {
         &["activities", "covered_methods"]
+    }
+
+    fn relative_to(&mut self, folder: &Path) {
+        self.relative_to(folder);
+    }
+
+    fn settings(&self, blobs: &dyn Blobs) -> Result<Payload> {
+        self.settings(blobs)
+    }
+}
+
+/// The explorer runs it, so that a crash is one finding however it was found.
+impl Options for drover_app::Reproduce {
+    fn kind(&self) -> &'static str {
+        self.explore.kind()
+    }
+
+    fn vms(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn devices(&self) -> Vec<String> {
+        self.explore.devices()
+    }
+
+    fn counters(&self) -> &'static [&'static str] {
+        self.explore.counters()
     }
 
     fn relative_to(&mut self, folder: &Path) {

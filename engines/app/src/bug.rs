@@ -1,92 +1,15 @@
-//! What makes two crashes the same bug, and what is kept of one.
-
-use std::sync::LazyLock;
+//! What is kept of a crash.
 
 use anyhow::Result;
-use drover_android::phone::End;
-use drover_android::trace::{Frame, Trace};
+pub(crate) use drover_android::bug::Bug;
+use drover_android::trace::Frame;
 use drover_common::blob::{Blobs, Files};
-use drover_common::finding::{FailureKind, Finding};
-use itertools::Itertools;
-use regex::Regex;
+use drover_common::finding::Finding;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::AppEngine;
 use crate::script::{self, Step};
 use crate::task::Subject;
-
-/// One frame would lump together all that goes wrong in a helper; more would split a bug by its callers.
-const FRAMES: usize = 2;
-
-/// What compilers number or hash, and so changes from build to build.
-static SYNTHETIC: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-    [(r"lambda\$(\w+)\$[\w$-]*", "$1"), (r"\$lambda[$-]\d+", ""), (r"\$\d+", "$$")]
-        .map(|(pattern, replacement)| (Regex::new(pattern).expect("a valid pattern"), replacement))
-});
-/// Frames that only pass a call on.
-static BRIDGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\$\$Lambda|\$\$ExternalSynthetic|\$r8\$lambda|\.access\$|\.-\$\$Nest|\$default$")
-        .expect("a valid pattern")
-});
-/// The parts of a message that differ between occurrences: quotations, objects, paths and numbers.
-static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""[^"]*"|\{.*\}|@[[:xdigit:]]+|\S*/\S*|0x[[:xdigit:]]+|-?\d+"#).expect("a valid pattern")
-});
-
-#[derive(Clone, Debug)]
-pub(crate) struct Bug {
-    pub kind: FailureKind,
-    pub signature: String,
-    pub title: String,
-    pub trace: Trace,
-}
-
-impl Bug {
-    /// `None` if the app is not to blame.
-    pub(crate) fn of(end: &End, package: &str) -> Option<Self> {
-        let (kind, trace) = match end {
-            End::Crash(trace) => (FailureKind::Crash, trace),
-            End::Hang(trace) => (FailureKind::Hang, trace),
-            End::Exit | End::Discard { .. } => return None,
-        };
-        let root = trace.root();
-        let exception = root.exception.rsplit(['.', '$']).next().unwrap_or_default();
-        let mut own = places(trace.frames().filter(|frame| frame.is_apps_own()));
-        // Where an overflowing stack ends is chance.
-        if exception == "StackOverflowError" {
-            own = own.into_iter().duplicates().min().into_iter().collect();
-        }
-        let (place, title) = match own.first() {
-            Some(innermost) => {
-                (own.iter().take(FRAMES).join(" < "), format!("{exception} in {}", short(innermost)))
-            }
-            None => {
-                let shape = PARTICULAR.replace_all(root.message.lines().next().unwrap_or_default(), "_");
-                let shape: String = shape.chars().take(100).collect();
-                let top = places(root.frames.iter().filter(|frame| !frame.class.starts_with("java.")));
-                let place = top.first().map(|top| format!(" in {}", short(top))).unwrap_or_default();
-                (
-                    format!("{shape} {}", top.iter().take(FRAMES).join(" < ")),
-                    format!("{exception}{place}: {shape}"),
-                )
-            }
-        };
-        let signature = format!("{package} {} {place}", root.exception);
-        Some(Self { kind, signature, title: format!("{package}: {title}"), trace: trace.clone() })
-    }
-}
-
-fn places<'a>(frames: impl Iterator<Item = &'a Frame>) -> Vec<String> {
-    let plain = |name: String| {
-        SYNTHETIC.iter().fold(name, |name, (pattern, to)| pattern.replace_all(&name, *to).into_owned())
-    };
-    frames.map(Frame::name).filter(|name| !BRIDGE.is_match(name)).map(plain).collect()
-}
-
-/// `Class.method`, without the package.
-fn short(place: &str) -> &str {
-    place.rmatch_indices('.').nth(1).map_or(place, |(dot, _)| &place[dot + 1..])
-}
 
 /// What an app's finding has beyond any other.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -145,49 +68,5 @@ impl Recording {
         files.extend(self.subject.app.apks.iter().enumerate().map(|(index, apk)| (name(index), *apk)));
         files.extend(self.subject.files.iter().map(|(path, file)| (format!("files/{path}"), *file)));
         Ok(files)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use drover_android::trace::Cause;
-
-    use super::*;
-
-    fn signature(message: &str, frames: &[&str]) -> String {
-        let frame = |(line, name): (u32, &&str)| {
-            let (class, method) = name.rsplit_once('.').unwrap();
-            let in_apk = !class.starts_with("android.");
-            Frame { class: class.into(), method: method.into(), file: None, line: Some(line), in_apk }
-        };
-        let frames = (message.len() as u32..).zip(frames).map(frame).collect();
-        let causes = vec![Cause {
-            exception: "java.lang.IllegalStateException".into(),
-            message: message.into(),
-            frames,
-        }];
-        Bug::of(&End::Crash(Trace { thread: "main".into(), causes }), "a").unwrap().signature
-    }
-
-    #[test]
-    fn lines_synthetic_names_and_the_framework_make_no_difference() {
-        let old =
-            ["android.view.View.old", "a.B.lambda$save$0", "a.-$$Lambda$B$x1.run", "a.B$2.onClick", "a.C.x"];
-        let new = [
-            "androidx.core.V.new",
-            "a.B.lambda$save$3$a-B",
-            "a.B$$ExternalSyntheticLambda3.run",
-            "a.B$5.onClick",
-        ];
-        assert_eq!(signature("one", &old), signature("another", &new));
-        assert_ne!(signature("one", &old), signature("one", &["a.B.lambda$load$0", "a.B$2.onClick"]));
-    }
-
-    #[test]
-    fn without_app_frames_the_message_counts_but_not_its_values() {
-        let frames = ["android.widget.ListView.layout"];
-        let one = signature("View{4f3 V.E} at 12 of a.B@1fe", &frames);
-        assert_eq!(one, signature("View{77 G} at -1 of a.B@c0ffee", &frames));
-        assert_ne!(one, signature("The adapter has changed", &frames));
     }
 }

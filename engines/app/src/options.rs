@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use drover_analysis::Model;
 use drover_android::app::App;
 use drover_common::blob::{Blobs, Files};
 use drover_common::refuse;
@@ -18,7 +19,7 @@ use crate::{devices, outside};
 
 /// Every reset copies them again.
 const MAX_FILE_BYTES: u64 = 64 << 20;
-const MAX_TEXT_BYTES: u64 = 1 << 20;
+const MAX_GRAPH_MIB: u64 = 512;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
@@ -38,7 +39,7 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
 
-    /// How the next input is chosen: guided, random or systematic; or an outside fuzzer: monkey, ape, fastbot2,
+    /// How the next input is chosen: guided, random, systematic or model; or an outside fuzzer: monkey, ape, fastbot2,
     /// stoat, or a name for that of --command [default: guided]
     #[arg(long, value_name = "NAME")]
     pub strategy: Option<String>,
@@ -46,7 +47,11 @@ pub struct Options {
     #[command(flatten)]
     pub outside: outside::Flags,
 
-    /// How many inputs each instance sends [default: 5000, or no limit with --for]
+    /// A graph that DroidGraph made (JSON), in place of our own analysis
+    #[arg(long, value_name = "FILE")]
+    pub graph: Option<PathBuf>,
+
+    /// How many inputs each instance sends [default: 5000, 20000 to reproduce a crash, or no limit with --for]
     #[arg(long, value_name = "N")]
     pub events: Option<u64>,
 
@@ -74,9 +79,16 @@ impl Options {
 
     /// Resolves the paths of a campaign file that is in `folder`.
     pub fn relative_to(&mut self, folder: &Path) {
-        for path in [&mut self.apk, &mut self.files, &mut self.block, &mut self.login, &mut self.outside.tool]
-            .into_iter()
-            .flatten()
+        for path in [
+            &mut self.apk,
+            &mut self.files,
+            &mut self.block,
+            &mut self.login,
+            &mut self.graph,
+            &mut self.outside.tool,
+        ]
+        .into_iter()
+        .flatten()
         {
             *path = folder.join(&*path);
         }
@@ -84,6 +96,10 @@ impl Options {
 
     /// Checks the flags, and uploads the apps.
     pub fn settings(&self, blobs: &dyn Blobs) -> Result<Payload> {
+        Ok(Payload::of(&self.check(blobs)?))
+    }
+
+    pub(crate) fn check(&self, blobs: &dyn Blobs) -> Result<Settings> {
         let Some(apk) = &self.apk else { refuse!("name the app to explore with --apk") };
         if self.events == Some(0) || !(1..=1024).contains(&self.instances.unwrap_or(1)) {
             refuse!("--events must be at least 1, and --instances from 1 to 1024");
@@ -102,6 +118,8 @@ impl Options {
             device: self.device.name().to_owned(),
             choice: self.device.choice(self.confirm_on.as_deref())?,
             outsider: None,
+            droidgraph: None,
+            goals: Vec::new(),
             strategy: strategy.filter(|_| !is_outside).map(own_strategy).transpose()?.unwrap_or_default(),
             events: self.events,
             instances: self.instances.unwrap_or(1),
@@ -110,7 +128,15 @@ impl Options {
         if is_outside {
             settings.outsider = Some(self.outside.outsider(strategy, &settings, apk, blobs)?);
         }
-        Ok(Payload::of(&settings))
+        if let Some(file) = &self.graph {
+            if settings.subjects.len() > 1 {
+                refuse!("--graph is of one app, and --apk names several");
+            }
+            let json = text_of(file, MAX_GRAPH_MIB)?;
+            Model::from_droidgraph(json.as_bytes()).with_context(|| file.display().to_string())?;
+            settings.droidgraph = Some(blobs.put(json.as_bytes())?);
+        }
+        Ok(settings)
     }
 }
 
@@ -118,25 +144,30 @@ fn own_strategy(name: &str) -> Result<StrategyName> {
     match clap::ValueEnum::from_str(name, true) {
         Ok(strategy) => Ok(strategy),
         Err(_) => refuse!(
-            "--strategy is guided, random, systematic, monkey, ape, fastbot2 or stoat; {name} would need a --command"
+            "--strategy is guided, random, systematic, model, monkey, ape, fastbot2 or stoat; {name} would need a --command"
         ),
     }
 }
 
 /// The text of a file that `parse` accepts.
 pub(crate) fn checked<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<String> {
-    let (name, mut bytes) = (file.display(), Vec::new());
-    if let Err(error) =
-        fs::File::open(file).and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
-    {
-        refuse!("cannot read {name}: {error}");
-    }
-    if bytes.len() as u64 > MAX_TEXT_BYTES {
-        refuse!("{name} is larger than 1 MiB");
-    }
-    let Ok(text) = String::from_utf8(bytes) else { refuse!("{name} is not UTF-8 text") };
-    parse(&text).with_context(|| name.to_string())?;
+    let text = text_of(file, 1)?;
+    parse(&text).with_context(|| file.display().to_string())?;
     Ok(text)
+}
+
+/// UTF-8, unless a byte order mark says otherwise.
+pub(crate) fn text_of(file: &Path, max_mib: u64) -> Result<String> {
+    let (name, mut bytes) = (file.display(), Vec::new());
+    match fs::File::open(file).and_then(|file| file.take((max_mib << 20) + 1).read_to_end(&mut bytes)) {
+        Ok(size) if size as u64 > max_mib << 20 => refuse!("{name} is larger than {max_mib} MiB"),
+        Ok(_) => {}
+        Err(error) => refuse!("cannot read {name}: {error}"),
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => refuse!("{name} is not UTF-8 text"),
+    }
 }
 
 pub(crate) fn subjects(

@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, VecDeque};
 use anyhow::Result;
 use drover_common::blob::Digest;
 use drover_common::campaign::Campaign;
-use drover_common::chart::{Chart, Curve, Curves};
 use drover_common::engine::Planner;
 use drover_common::exhibits::Exhibits;
 use drover_common::finding::{Change, Findings, OccurrenceId};
@@ -16,15 +15,17 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::explore::{BlockList, Reach};
+use crate::progress::{self, Progress};
+use crate::reproduce::Goal;
 use crate::task::{Explored, Settings, Stretch, Task};
 
 const DEFAULT_EVENTS: u64 = 5000;
+/// About two CPU-minutes.
+const DEFAULT_SEARCH_EVENTS: u64 = 20_000;
 /// Some ten seconds of work. It also bounds the length of a script before it is minimised.
 const STRETCH_EVENTS: u64 = 1000;
 /// Instances hear of each other between stretches, so theirs start this short and then double.
 const FIRST_SHARED_EVENTS: u64 = 250;
-/// A page with the map of every app of a large folder would be of no use.
-const MAX_MAPS: usize = 8;
 /// How many of a finding's occurrences are tried before it is left unconfirmed.
 const MAX_TRIES: usize = 3;
 
@@ -55,18 +56,10 @@ struct Instance {
     sent: u64,
     /// The parts of its `test_suite.txt`.
     suite: Vec<Digest>,
+    trial: Vec<Digest>,
+    has_crashed: bool,
     is_out: bool,
     is_over: bool,
-}
-
-/// Of all instances on one subject.
-#[derive(Default, Serialize, Deserialize)]
-struct Progress {
-    events: u64,
-    reach: Reach,
-    coverage: Curve,
-    /// Those that no later one includes. There are at most as many as instances.
-    memories: Vec<Digest>,
 }
 
 impl AppPlanner {
@@ -78,20 +71,26 @@ impl AppPlanner {
         if checkpoint.is_none() {
             state.idle_rules = BlockList::parse(&settings.block)?.rules().cloned().collect();
         }
-        let events = settings.events.or(campaign.limits.fuzz_for.is_none().then_some(DEFAULT_EVENTS));
+        let usual = if settings.goals.is_empty() { DEFAULT_EVENTS } else { DEFAULT_SEARCH_EVENTS };
+        let events = settings.events.or(campaign.limits.fuzz_for.is_none().then_some(usual));
         Ok(Self { settings, events, has_triage: !campaign.limits.no_triage, state })
     }
 
     fn next_stretch(&mut self) -> Option<Task> {
         let limit = self.events.unwrap_or(u64::MAX);
-        let instances = self.state.instances.iter_mut().enumerate();
+        let per_subject = self.settings.instances as usize;
+        let is_done = |subject: usize| {
+            self.state.subjects[subject].reproduced.is_some()
+                || self.settings.goals.get(subject).is_some_and(Goal::is_empty)
+        };
+        let instances =
+            self.state.instances.iter_mut().enumerate().filter(|(index, _)| !is_done(index / per_subject));
         let open =
             instances.filter(|(_, instance)| !instance.is_out && !instance.is_over && instance.sent < limit);
         // With an end, one app is finished before the next, which keeps its JVM warm. Without, they take turns.
         let (index, instance) =
             open.min_by_key(|(_, instance)| self.events.is_none().then_some(instance.sent))?;
         instance.is_out = true;
-        let per_subject = self.settings.instances as usize;
         let length = if per_subject > 1 {
             instance.sent.clamp(FIRST_SHARED_EVENTS, STRETCH_EVENTS)
         } else {
@@ -126,32 +125,30 @@ impl AppPlanner {
             [stretch.subject * self.settings.instances as usize + stretch.instance as usize]
     }
 
-    /// Where an instance's files go: nothing, or a path that ends in a slash.
-    fn folder(&self, index: usize) -> String {
-        let (Settings { subjects, .. }, instances) = (&self.settings, self.settings.instances as usize);
-        let (subject, instance) = (index / instances, index % instances + 1);
+    /// Where a subject's files go: nothing, or a path that ends in a slash.
+    fn folder(&self, subject: usize) -> String {
         // A folder may hold several versions of one app.
-        let package = subjects[subject].app.package.replace('/', "_");
-        let app = (subjects.len() > 1).then(|| format!("{}-{package}/", subject + 1));
-        app.into_iter().chain((instances > 1).then(|| format!("instance-{instance}/"))).collect()
+        let name = self
+            .settings
+            .name_of(subject)
+            .replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_");
+        if self.settings.subjects.len() > 1 { format!("{}-{name}/", subject + 1) } else { String::new() }
     }
 
-    fn fold_stretch(&mut self, stretch: &Stretch, explored: Explored) {
+    fn fold_stretch(&mut self, stretch: &Stretch, explored: Explored, findings: Option<&dyn Findings>) {
         let instance = self.instance(stretch);
         instance.sent += explored.events;
         instance.suite.extend(explored.suite);
+        if let Some((line, has_crashed)) = explored.trial.filter(|_| !instance.has_crashed) {
+            instance.trial.push(line);
+            instance.has_crashed = has_crashed;
+        }
         instance.is_out = false;
         instance.is_over = explored.is_over || explored.complaint.is_some();
-        let Progress { events, reach, coverage, memories } = &mut self.state.subjects[stretch.subject];
-        reach.extend(explored.reach, *events, explored.events, coverage);
-        *events += explored.events;
-        if let Some(memory) = explored.memory {
-            memories.retain(|older| !stretch.memories.contains(older));
-            memories.push(memory);
-        }
         self.state.idle_rules.retain(|rule| !explored.matched_rules.contains(rule));
         let complaints = &mut self.state.complaints;
-        complaints.extend(explored.complaint.filter(|complaint| !complaints.contains(complaint)));
+        complaints.extend(explored.complaint.clone().filter(|complaint| !complaints.contains(complaint)));
+        self.state.subjects[stretch.subject].fold(stretch, explored, findings);
     }
 }
 
@@ -170,11 +167,11 @@ impl Planner for AppPlanner {
         work: &Work,
         report: &Report,
         occurrences: &[OccurrenceId],
-        _: &dyn Findings,
+        findings: &dyn Findings,
     ) -> Result<Vec<Change>> {
         match work.task.read()? {
             Task::Explore(stretch) => {
-                self.fold_stretch(&stretch, report.detail.read()?);
+                self.fold_stretch(&stretch, report.detail.read()?, Some(findings));
                 let mut failures: Vec<_> =
                     occurrences.iter().cloned().zip(report.failures.iter().cloned()).collect();
                 failures.retain(|(_, failure)| self.has_triage && !failure.files.is_empty());
@@ -193,7 +190,7 @@ impl Planner for AppPlanner {
             Task::Explore(stretch) => {
                 let package = &self.settings.subjects[stretch.subject].app.package;
                 let complaint = Some(format!("exploring {package} was given up: {why}"));
-                self.fold_stretch(&stretch, Explored { complaint, ..Explored::default() });
+                self.fold_stretch(&stretch, Explored { complaint, ..Explored::default() }, None);
             }
             Task::Triage { failure, .. } => {
                 self.state.in_triage.retain(|signature| *signature != failure.signature);
@@ -218,28 +215,29 @@ impl Planner for AppPlanner {
 
     fn exhibits(&self) -> Exhibits {
         let State { subjects, instances, idle_rules, .. } = &self.state;
-        let named =
-            || subjects.iter().zip(&self.settings.subjects).map(|(progress, it)| (progress, &it.app.package));
-        let curves = named().filter(|(progress, _)| !progress.reach.methods.is_empty());
-        let curves =
-            curves.map(|(progress, package)| Curve { name: package.clone(), ..progress.coverage.clone() });
-        let curves = Curves {
-            title: "Covered methods".to_owned(),
-            along: "events".to_owned(),
-            curves: curves.collect(),
-        };
-        let maps = named()
-            .map(|(progress, package)| progress.reach.map(package))
-            .filter(|map| !map.nodes.is_empty());
-        let coverage = Some(curves).filter(|curves| !curves.curves.is_empty()).map(Chart::Curves);
+        let per_subject = self.settings.instances as usize;
         let suites = instances.iter().enumerate().filter(|(_, instance)| !instance.suite.is_empty());
-        let suites =
-            suites.map(|(index, instance)| (self.folder(index) + "test_suite.txt", instance.suite.clone()));
-        let idle_rules = (!idle_rules.is_empty()).then(|| idle_rules.iter().join("; "));
+        let suites = suites.flat_map(|(index, instance)| {
+            let own = if per_subject > 1 {
+                format!("instance-{}/", index % per_subject + 1)
+            } else {
+                String::new()
+            };
+            let files = [("test_suite.txt", &instance.suite), ("trial.jsonl", &instance.trial)];
+            files.map(|(name, parts)| (self.folder(index / per_subject) + &own + name, parts.clone()))
+        });
+        let others = subjects.iter().enumerate().flat_map(|(index, progress)| {
+            progress.files().map(move |(name, parts)| (self.folder(index) + name, parts))
+        });
+        let mut facts = progress::verdicts(subjects, &self.settings.goals);
+        facts.insert(
+            "unmatched_block_rules".to_owned(),
+            (!idle_rules.is_empty()).then(|| idle_rules.iter().join("; ")),
+        );
         Exhibits {
-            charts: coverage.into_iter().chain(maps.take(MAX_MAPS).map(Chart::Map)).collect(),
-            files: suites.collect(),
-            facts: [("unmatched_block_rules".to_owned(), idle_rules)].into(),
+            charts: progress::charts(subjects, &self.settings),
+            files: suites.chain(others).collect(),
+            facts,
         }
     }
 

@@ -14,13 +14,13 @@ use crate::bug::Recording;
 use crate::devices::{Bench, Confirmation, Place, blame};
 use crate::knowledge::Knowledge;
 use crate::session::Session;
-use crate::task::{Explored, Settings, Subject, Task};
+use crate::task::{Explored, Settings, Stretch, Subject, Task};
 use crate::{explore, outside, triage};
 
 pub(crate) struct AppRunner {
     bench: Bench,
-    /// Of the last subject, and the device that numbered its methods.
-    known: Option<(Subject, String, Knowledge)>,
+    /// Of the last subject, which goes by its campaign's settings and its place in them.
+    known: Option<((Payload, usize), Knowledge)>,
 }
 
 impl AppRunner {
@@ -30,20 +30,32 @@ impl AppRunner {
 
     /// `work` is called again if the device is lost meanwhile.
     fn in_session<T>(
-        &mut self,
+        bench: &mut Bench,
         subject: &Subject,
         settings: &Settings,
         lease: &Lease,
-        mut work: impl FnMut(&mut Session, &Knowledge) -> Result<T>,
+        mut work: impl FnMut(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        let (place, device) = (Place::of(&lease.targets[0].location)?, &settings.device);
-        self.bench.with_phone(place, &settings.choice, subject, lease.blobs, lease.stop, |phone| {
-            let knowledge = match self.known.take().filter(|(of, on, _)| of == subject && on == device) {
-                Some((.., knowledge)) => knowledge,
-                None => Knowledge::new(&phone.methods()?),
+        let place = Place::of(&lease.targets[0].location)?;
+        bench.with_phone(place, &settings.choice, subject, lease.blobs, lease.stop, |phone| {
+            work(&mut Session::new(phone, &subject.files, lease.blobs, lease.stop)?)
+        })
+    }
+
+    fn explore(&mut self, stretch: &Stretch, settings: &Settings, lease: &Lease) -> Result<Report> {
+        let (subject, key) =
+            (&settings.subjects[stretch.subject], (lease.campaign.settings.clone(), stretch.subject));
+        Self::in_session(&mut self.bench, subject, settings, lease, |session| {
+            let knowledge = match self.known.take().filter(|(of, _)| *of == key) {
+                Some((_, knowledge)) => knowledge,
+                None => {
+                    let (goal, droidgraph) =
+                        (settings.goals.get(stretch.subject), settings.droidgraph.as_ref());
+                    Knowledge::new(&subject.app, goal, droidgraph, session.methods()?, lease.blobs)?
+                }
             };
-            let (.., knowledge) = self.known.insert((subject.clone(), device.clone(), knowledge));
-            work(&mut Session::new(phone, &subject.files, lease.blobs, lease.stop)?, knowledge)
+            let (_, knowledge) = self.known.insert((key.clone(), knowledge));
+            explore::run(session, knowledge, stretch, settings, lease)
         })
     }
 
@@ -56,12 +68,8 @@ impl AppRunner {
         }
         match work.task.read()? {
             Task::Explore(stretch) => {
-                let subject = &settings.subjects[stretch.subject];
-                let report = self.in_session(subject, &settings, lease, |session, knowledge| {
-                    explore::run(session, knowledge, &stretch, &settings, lease)
-                });
                 // One app that cannot run must not end the campaign of the others.
-                report.or_else(|error| match error.downcast()? {
+                self.explore(&stretch, &settings, lease).or_else(|error| match error.downcast()? {
                     Fault::BadInput(why) => {
                         let detail = Payload::of(&Explored { complaint: Some(why), ..Explored::default() });
                         Ok(Report { detail, ..Report::default() })
@@ -71,9 +79,10 @@ impl AppRunner {
             }
             Task::Triage { failure, .. } => {
                 let recording: Recording = failure.replay.read()?;
-                let analysis = self.in_session(&recording.subject, &settings, lease, |session, _| {
-                    triage::analyse(session, &failure, &recording, lease)
-                })?;
+                let analysis =
+                    Self::in_session(&mut self.bench, &recording.subject, &settings, lease, |session| {
+                        triage::analyse(session, &failure, &recording, lease)
+                    })?;
                 Ok(Report { detail: Payload::of(&analysis), ..Report::default() })
             }
         }

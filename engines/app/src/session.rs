@@ -15,6 +15,8 @@ pub(crate) struct Session<'a> {
     stop: &'a Stop,
     screen: Screen,
     secrets: Secrets,
+    events: u64,
+    has_changed: bool,
 }
 
 /// What a script did from a fresh install.
@@ -45,11 +47,38 @@ impl<'a> Session<'a> {
             .iter()
             .map(|(path, digest)| Ok((path.clone(), blobs.get(digest)?)))
             .collect::<Result<_>>()?;
-        Ok(Self { phone, files, stop, screen: Screen::default(), secrets: Secrets::default() })
+        Ok(Self {
+            phone,
+            files,
+            stop,
+            screen: Screen::default(),
+            secrets: Secrets::default(),
+            events: 0,
+            has_changed: false,
+        })
     }
 
     pub(crate) fn device(&self) -> String {
         self.phone.description()
+    }
+
+    pub(crate) fn methods(&self) -> Result<Vec<String>> {
+        self.phone.methods()
+    }
+
+    /// How much dearer an event is than on the `jvm` device.
+    pub(crate) fn slowness(&self) -> usize {
+        self.phone.slowness()
+    }
+
+    /// Whether the last input changed the screen.
+    pub(crate) fn has_changed(&self) -> bool {
+        self.has_changed
+    }
+
+    /// How many inputs it has sent.
+    pub(crate) fn events(&self) -> u64 {
+        self.events
     }
 
     pub(crate) fn screen(&self) -> &Screen {
@@ -79,7 +108,9 @@ impl<'a> Session<'a> {
                     *text = self.secrets.reveal(name)?;
                 }
                 let mut observation = self.phone.perform(&input, step.pace, self.stop)?;
+                self.events += 1;
                 self.secrets.mask(&mut observation);
+                self.has_changed = self.screen != observation.screen;
                 self.screen = std::mem::take(&mut observation.screen);
                 return Ok(Some(observation));
             }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::devices::Choice;
 use crate::explore::Reach;
 use crate::outside::Outsider;
+use crate::reproduce::Goal;
 use crate::strategy::StrategyName;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +30,18 @@ pub(crate) struct Settings {
     /// The texts of the user's block list and log-in script.
     pub block: String,
     pub login: Option<String>,
+    /// The user's own model of the app.
+    pub droidgraph: Option<Digest>,
+    /// The crashes to reproduce, one for each subject; none if the apps are only explored.
+    pub goals: Vec<Goal>,
+}
+
+impl Settings {
+    /// What tells a subject from the others.
+    pub(crate) fn name_of(&self, subject: usize) -> &str {
+        let goal = self.goals.get(subject).filter(|_| self.goals.len() > 1);
+        goal.map_or(&self.subjects[subject].app.package, |goal| &goal.name)
+    }
 }
 
 /// An app, and the phone that it is tested on.
@@ -70,9 +83,18 @@ pub(crate) struct Explored {
     pub memory: Option<Digest>,
     /// Its part of `test_suite.txt`.
     pub suite: Option<Digest>,
+    /// Its part of `methods.txt`.
+    pub method_names: Option<Digest>,
+    /// Its line of `trial.jsonl`, and whether that is the last.
+    pub trial: Option<(Digest, bool)>,
     pub reach: Reach,
     /// The lines of the block list that met what they name.
     pub matched_rules: BTreeSet<String>,
+    /// The steps of the goal's report that were carried out.
+    pub followed: BTreeSet<usize>,
+    /// The signature of the crash that met the goal, and the files for its reporter.
+    pub reproduced: Option<String>,
+    pub write_up: Files,
     /// Set if the app dies at every launch, so that there is nothing more to explore.
     pub is_over: bool,
     /// Why the app cannot run on the device.

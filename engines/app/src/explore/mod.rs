@@ -4,6 +4,7 @@ mod memory;
 mod reach;
 mod rules;
 mod suite;
+mod trial;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -19,9 +20,10 @@ use rand_chacha::ChaCha8Rng;
 use self::memory::Memory;
 pub(crate) use self::reach::Reach;
 pub(crate) use self::rules::BlockList;
-use self::walk::{Found, Walk};
+use self::walk::{Found, Walk, Walked};
 use crate::bug::Recording;
 use crate::knowledge::Knowledge;
+use crate::reproduce::Judge;
 use crate::session::Session;
 use crate::task::{Explored, Settings, Stretch};
 
@@ -36,18 +38,34 @@ pub(crate) fn run(
     let mut dice = ChaCha8Rng::seed_from_u64(settings.seed);
     dice.set_stream(u64::from(stretch.instance) << 48 | stretch.start);
     let mut memory = Memory::recall(&stretch.memories, lease.blobs)?;
-    let strategy = settings.strategy.start(&mut memory.lessons, &knowledge.constants, dice);
+    let ran = memory.seen.methods.iter().filter_map(|method| knowledge.method(*method));
+    let mut model = knowledge.model.clone();
+    model.iter_mut().for_each(|model| ran.clone().for_each(|method| model.cover(&method.name)));
+    let strategy = settings.strategy.start(&mut memory.lessons, knowledge, model, dice);
+    let mut judge = knowledge.goal.as_ref().map(|goal| Judge::new(goal, &subject.app.package, lease.stop));
+    let mut reproduction = None;
     let mut walk = Walk::new(session, strategy, &mut memory.seen, knowledge, subject, settings)?;
     while walk.explored.events < stretch.events && !lease.stop.is_wrapping_up() && !walk.explored.is_over {
         lease.stop.check()?;
         walk.advance()?;
+        if let Some(judge) = &mut judge {
+            reproduction = walk.submit_to(judge)?;
+        }
     }
-    let (explored, tally, mut found, suite) = walk.end();
+    let Walked { mut explored, tally, mut found, suite, trial } = walk.end();
+    explored.reproduced = reproduction.as_ref().map(|it| it.bug.signature.clone());
+    if let Some((reproduction, report)) =
+        reproduction.zip(knowledge.goal.as_ref().and_then(|goal| goal.report.as_ref()))
+    {
+        explored.write_up = reproduction.files(report, subject, session, lease.blobs)?;
+        found.last_mut().expect("the crash that was judged").steps = reproduction.steps();
+    }
 
     // Of each bug's occurrences, the one with the fewest steps is kept whole.
     found.sort_by_key(|found| found.steps.len());
     let (mut kept, mut failures) = (BTreeSet::new(), Vec::new());
     for Found { bug, steps, event } in found {
+        tracing::debug!("found at {}: {}", stretch.start + event, bug.title);
         let mut failure = Failure {
             test: format!(
                 "seed {}, instance {}, event {}",
@@ -69,6 +87,11 @@ pub(crate) fn run(
         }
         failures.push(failure);
     }
+    let names = explored.reach.methods.keys().filter_map(|method| knowledge.method(*method));
+    let names: String = names.map(|method| format!("{}\n", method.name)).collect();
+    explored.method_names = (!names.is_empty()).then(|| lease.blobs.put(names.as_bytes())).transpose()?;
+    explored.trial =
+        Some((lease.blobs.put((serde_json::to_string(&trial)? + "\n").as_bytes())?, trial.crashed));
     let (memory, suite) = (Some(memory.store(lease.blobs)?), Some(lease.blobs.put(suite.as_bytes())?));
     Ok(Report { tally, failures, detail: Payload::of(&Explored { memory, suite, ..explored }) })
 }

@@ -79,13 +79,9 @@ impl BlockList {
                         self.areas.push(screen.bounds);
                     }
                 }
-                Rule::Widget(selector) => self.areas.extend(selector.matches(screen).map(|index| {
-                    // A label stands for the row or the button that it is in.
-                    let mut outwards = std::iter::once(index).chain(look::around(screen, index));
-                    let taker = outwards.find(|outer| screen.widgets[*outer].takes_touches());
-                    let taker = taker.filter(|outer| !screen.widgets[*outer].can(Ability::Scroll));
-                    screen.widgets[taker.unwrap_or(index)].bounds
-                })),
+                Rule::Widget(selector) => self.areas.extend(
+                    selector.matches(screen).map(|index| screen.widgets[look::taker(screen, index)].bounds),
+                ),
             }
             if self.areas.len() > before {
                 self.matched.insert(line.clone());

@@ -12,8 +12,10 @@ use super::memory::Seen;
 use super::reach::Place;
 use super::rules::BlockList;
 use super::suite::Suite;
+use super::trial::Trial;
 use crate::bug::Bug;
 use crate::knowledge::Knowledge;
+use crate::reproduce::{Judge, Reproduction};
 use crate::script::{self, Action, Script, Selector, Step};
 use crate::session::Session;
 use crate::strategy::look::fingerprint;
@@ -48,7 +50,18 @@ pub(super) struct Walk<'a, 'b> {
     pub explored: Explored,
     tally: Tally,
     found: Vec<Found>,
+    is_unjudged: bool,
     suite: Suite<'a>,
+    trial: Trial,
+}
+
+/// What a walk leaves.
+pub(super) struct Walked {
+    pub explored: Explored,
+    pub tally: Tally,
+    pub found: Vec<Found>,
+    pub suite: String,
+    pub trial: Trial,
 }
 
 impl<'a, 'b> Walk<'a, 'b> {
@@ -76,14 +89,17 @@ impl<'a, 'b> Walk<'a, 'b> {
             explored: Explored::default(),
             tally: Tally::default(),
             found: Vec::new(),
+            is_unjudged: false,
+            trial: Trial::start(),
             suite: Suite::new(package, knowledge.launcher.as_deref()),
         })
     }
 
-    /// With the test suite's text.
-    pub(super) fn end(mut self) -> (Explored, Tally, Vec<Found>, String) {
+    pub(super) fn end(mut self) -> Walked {
         self.explored.matched_rules = self.blocked.matched;
-        (self.explored, self.tally, self.found, self.suite.text)
+        self.explored.followed = self.strategy.followed();
+        let Self { explored, tally, found, suite, trial, .. } = self;
+        Walked { explored, tally, found, suite: suite.text, trial }
     }
 
     /// Sends one event, unless the strategy asks for a fresh install.
@@ -115,6 +131,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             outcome.own_methods
         );
         self.steps.push(step);
+        self.trial.count(outcome.effect != 0 || self.session.has_changed());
         match observation.end.filter(|end| *end != End::Exit) {
             Some(end) => outcome.death = Some(self.bury(&end, from.as_ref())),
             None => self.tally.tests += 1,
@@ -124,6 +141,21 @@ impl<'a, 'b> Walk<'a, 'b> {
             self.steps.clear();
         }
         Ok(())
+    }
+
+    /// Shows the judge the crash of the last event, if there was one. The walk is over once one meets the goal.
+    pub(super) fn submit_to(&mut self, judge: &mut Judge) -> Result<Option<Reproduction>> {
+        let Some(found) = self.found.last().filter(|_| std::mem::take(&mut self.is_unjudged)) else {
+            return Ok(None);
+        };
+        let reproduction =
+            judge.try_on(self.session, &found.bug, &found.steps, self.strategy.followed().len())?;
+        let events = std::mem::take(&mut judge.events);
+        self.explored.events += events;
+        self.tally.tests += events;
+        self.explored.is_over |= reproduction.is_some();
+        self.trial.crashed = reproduction.is_some();
+        Ok(reproduction)
     }
 
     fn install(&mut self) -> Result<()> {
@@ -159,20 +191,24 @@ impl<'a, 'b> Walk<'a, 'b> {
             .map(|step| if is_forbidden(&step) { Action::Wait(Duration::from_secs(1)).into() } else { step }))
     }
 
-    fn take_in(&mut self, observation: &Observation) -> Outcome {
+    fn take_in(&mut self, observation: &Observation) -> Outcome<'a> {
         let mut outcome = Outcome { has_switched: !observation.shown.is_empty(), ..Outcome::default() };
         for activity in &observation.shown {
             outcome.is_new_activity |= self.seen.activities.insert(activity.clone());
         }
         self.explored.reach.activities.extend(observation.shown.iter().cloned());
-        let own = observation.covered.iter().filter(|method| self.knowledge.is_own(**method));
-        outcome.effect = own.map(fingerprint).fold(0, u64::wrapping_add);
-        for method in observation.covered.iter().filter(|method| self.seen.methods.insert(**method)) {
-            if self.knowledge.is_own(*method) {
-                outcome.own_methods += 1;
-                self.explored.reach.methods.insert(*method, self.explored.events);
-            } else {
-                outcome.library_methods += 1;
+        for (number, method) in
+            observation.covered.iter().filter_map(|it| Some((*it, self.knowledge.method(*it)?)))
+        {
+            let is_new = self.seen.methods.insert(number);
+            if is_new {
+                outcome.new_methods.push(&method.name);
+            }
+            if method.is_own {
+                outcome.effect = outcome.effect.wrapping_add(fingerprint(number));
+                outcome.distance = outcome.distance.into_iter().chain(method.distance).min();
+                outcome.own_methods += usize::from(is_new);
+                self.explored.reach.methods.extend(is_new.then_some((number, self.explored.events)));
             }
         }
         outcome
@@ -196,6 +232,8 @@ impl<'a, 'b> Walk<'a, 'b> {
         let death =
             if self.seen.signatures.insert(bug.signature.clone()) { Death::New } else { Death::Known };
         self.found.push(Found { bug, steps, event: self.explored.events });
+        self.is_unjudged = true;
+        self.trial.crashed |= self.knowledge.goal.is_none();
         death
     }
 }

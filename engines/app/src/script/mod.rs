@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use drover_android::phone::{Input, Pace};
 use drover_android::ui::{Ability, Bounds, Point, Screen};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::selector::Selector;
-pub(crate) use self::syntax::{Script, print};
+pub(crate) use self::syntax::{Script, print, quote};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Step {
@@ -51,7 +52,10 @@ pub(crate) enum Touch {
 }
 
 /// The finger's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub(crate) enum Direction {
     Up,

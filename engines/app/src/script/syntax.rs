@@ -127,7 +127,7 @@ fn selector(words: &[&str]) -> Result<Selector> {
     Ok(Selector { key: key.parse().context(usage)?, value: value.to_owned(), is_part, nth })
 }
 
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c)) {
         return text.to_owned();
     }

@@ -35,6 +35,13 @@ pub(crate) fn around(screen: &Screen, index: usize) -> impl Iterator<Item = usiz
     })
 }
 
+/// The row or the button that a label is in, or else the widget itself.
+pub(crate) fn taker(screen: &Screen, index: usize) -> usize {
+    let taker =
+        std::iter::once(index).chain(around(screen, index)).find(|it| screen.widgets[*it].takes_touches());
+    taker.filter(|outer| !screen.widgets[*outer].can(Ability::Scroll)).unwrap_or(index)
+}
+
 fn caption(widget: &Widget) -> Option<&str> {
     let text = if widget.can(Ability::Edit) { &widget.hint } else { &widget.text };
     [text, &widget.description].into_iter().map(|label| label.trim()).find(|label| !label.is_empty())

@@ -6,6 +6,9 @@ pub(crate) mod look;
 mod rounds;
 pub(crate) mod values;
 
+use std::collections::BTreeSet;
+
+use drover_analysis::Model;
 use drover_android::ui::Screen;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -13,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use self::guided::{Atlas, Guided};
 pub(crate) use self::look::likeness;
 use self::rounds::{Order, Rounds, Used};
+use crate::knowledge::Knowledge;
 use crate::script::Step;
 
 pub(crate) trait Strategy {
@@ -22,19 +26,27 @@ pub(crate) trait Strategy {
     /// `None` asks for a fresh install.
     fn choose(&mut self, screen: &Screen) -> Option<Step>;
 
-    fn observe(&mut self, _outcome: &Outcome) {}
+    fn observe(&mut self, outcome: &Outcome);
+
+    /// The steps of the goal's report that it has carried out.
+    fn followed(&self) -> BTreeSet<usize> {
+        BTreeSet::new()
+    }
 }
 
 /// What a step brought that no instance had seen.
 #[derive(Default)]
-pub(crate) struct Outcome {
+pub(crate) struct Outcome<'a> {
+    pub new_methods: Vec<&'a str>,
+    /// How many of them are the app's own.
     pub own_methods: usize,
-    pub library_methods: usize,
     pub is_new_activity: bool,
     /// Whether any activity came to the front.
     pub has_switched: bool,
     /// Equal for steps that ran the same methods of the app; 0 if none ran, or the device cannot tell.
     pub effect: u64,
+    /// How near the methods that ran are to the crash that is to be reproduced, in calls.
+    pub distance: Option<u32>,
     pub death: Option<Death>,
 }
 
@@ -55,6 +67,8 @@ pub(crate) enum StrategyName {
     Random,
     /// The first input on the screen that is unused
     Systematic,
+    /// The input with the most unvisited code behind it
+    Model,
 }
 
 /// What the strategies have learnt of one app.
@@ -77,14 +91,16 @@ impl StrategyName {
     pub(crate) fn start<'a>(
         self,
         lessons: &'a mut Lessons,
-        constants: &'a [String],
+        knowledge: &'a Knowledge,
+        model: Option<Model>,
         dice: ChaCha8Rng,
     ) -> Box<dyn Strategy + 'a> {
         let order = match self {
-            Self::Guided => return Box::new(Guided::new(&mut lessons.atlas, constants, dice)),
+            Self::Guided => return Box::new(Guided::new(&mut lessons.atlas, knowledge, model, dice)),
             Self::Random => Order::Random,
             Self::Systematic => Order::Systematic,
+            Self::Model => model.map_or(Order::Systematic, Order::Model),
         };
-        Box::new(Rounds { order, used: &mut lessons.used, constants, dice })
+        Box::new(Rounds { order, used: &mut lessons.used, constants: &knowledge.constants, dice })
     }
 }

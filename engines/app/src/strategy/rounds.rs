@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use drover_analysis::{Gain, Gesture, Model};
 use drover_android::phone::Pace;
 use drover_android::ui::Screen;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Strategy, choices, likeness};
+use super::choices::{self, Choice};
+use super::{Outcome, Strategy, likeness};
 use crate::script::{Action, Plain, Step, Touch};
 
 /// The share of taps after which the next input does not wait.
@@ -23,6 +25,7 @@ pub(super) type Used = BTreeMap<u64, BTreeSet<u64>>;
 pub(super) enum Order {
     Random,
     Systematic,
+    Model(Model),
 }
 
 pub(super) struct Rounds<'a> {
@@ -49,14 +52,40 @@ impl Strategy for Rounds<'_> {
             all.iter().for_each(|(_, identity)| _ = used.remove(identity));
         }
         let open: Vec<_> = all.iter().filter(|(_, identity)| !used.contains(identity)).collect();
-        let (choice, identity) = match self.order {
+        let (choice, identity) = match &mut self.order {
             Order::Random => open[self.dice.random_range(0..open.len())],
             Order::Systematic => open[0],
+            Order::Model(model) => {
+                let mut gain = |(choice, identity): &(Choice, u64)| {
+                    // What is not tied to code may hide anything, and so comes before what is known to be spent.
+                    let gain = gesture(*choice).and_then(|(widget, how)| model.gain(screen, widget, how));
+                    let gain = gain.unwrap_or(Gain { now: 0, later: 1 });
+                    (gain.now, !used.contains(identity), gain.later)
+                };
+                let best = all.iter().rev().max_by_key(|one| gain(one)).expect("there is always Back");
+                gesture(best.0).into_iter().for_each(|(widget, how)| model.visit(screen, widget, how));
+                best
+            }
         };
         used.insert(*identity);
         let action = choice.action(screen, self.constants, &mut self.dice);
         let is_hurried = matches!(action, Action::Touch(Touch::Tap, _)) && self.dice.random_bool(HURRIED);
         Some(Step { action, pace: if is_hurried { Pace::Hurried } else { Pace::Settled } })
+    }
+
+    fn observe(&mut self, outcome: &Outcome) {
+        if let Order::Model(model) = &mut self.order {
+            outcome.new_methods.iter().for_each(|method| model.cover(method));
+        }
+    }
+}
+
+fn gesture(choice: Choice) -> Option<(usize, Gesture)> {
+    match choice {
+        Choice::Touch(Touch::LongPress, widget) => Some((widget, Gesture::LongPress)),
+        Choice::Touch(_, widget) => Some((widget, Gesture::Tap)),
+        Choice::Type(widget) => Some((widget, Gesture::Type)),
+        _ => None,
     }
 }
 
@@ -98,8 +127,9 @@ mod tests {
     fn walk(name: StrategyName, screen: &Screen, length: usize) -> Vec<Step> {
         let (mut lessons, dice) =
             (Lessons::default(), ChaCha8Rng::seed_from_u64(drover_common::testing::seed()));
-        let constants = ["two\nlines".to_owned()];
-        let mut strategy = name.start(&mut lessons, &constants, dice);
+        let mut knowledge = crate::knowledge::Knowledge::default();
+        knowledge.constants.push("two\nlines".to_owned());
+        let mut strategy = name.start(&mut lessons, &knowledge, None, dice);
         strategy.restart();
         (0..length).filter_map(|_| strategy.choose(screen)).collect()
     }
@@ -123,6 +153,21 @@ mod tests {
         let round = choices::on(&buttons()).len();
         let steps = walk(StrategyName::Random, &buttons(), 3 * round);
         assert!(steps.chunks(round).all(|round| round.iter().map(|step| &step.action).all_unique()));
+    }
+
+    #[test]
+    fn the_model_takes_the_most_unvisited_code_first() {
+        let graph = r#"{
+            "nodes": [{"id": "1", "control": "small"}, {"id": "2", "control": "large"}, {"id": "3"}, {"id": "4"}],
+            "edges": [{"source": "1", "target": "4"}, {"source": "2", "target": "3"}, {"source": "3", "target": "4"}]
+        }"#;
+        let mut screen = buttons();
+        (screen.widgets[2].id, screen.widgets[4].id) = ("small".into(), "large".into());
+        let order = Order::Model(Model::from_droidgraph(graph.as_bytes()).unwrap());
+        let mut model =
+            Rounds { order, used: &mut Used::new(), constants: &[], dice: ChaCha8Rng::seed_from_u64(1) };
+        let steps: Vec<_> = (0..3).filter_map(|_| model.choose(&screen)).collect();
+        assert_eq!(print(&steps).replace("quickly ", ""), "tap text=ef\ntap text=cdef\ntap text=abcdef\n");
     }
 
     #[test]

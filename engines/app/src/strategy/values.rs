@@ -2,7 +2,6 @@
 
 use drover_android::ui::Screen;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::look;
@@ -35,7 +34,7 @@ enum Sort {
 }
 
 /// A text field.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Field(Sort);
 
 impl Field {
@@ -91,15 +90,16 @@ impl Field {
 
     /// Another value in each round. Every third is one of the app's `constants`, if it has any.
     pub(crate) fn odd(self, round: usize, constants: &[String], dice: &mut ChaCha8Rng) -> String {
-        let is_numeric = matches!(self.0, Sort::Number | Sort::Pin | Sort::Port | Sort::Phone);
+        let is_numeric = self.is_numeric();
         // A script has one step a line.
         let fits =
             |text: &str| !text.contains(char::is_control) && (!is_numeric || text.parse::<f64>().is_ok());
-        let fitting: Vec<_> = constants.iter().filter(|text| fits(text)).collect();
-        if round % 3 == 2
-            && let Some(constant) = fitting.choose(dice)
-        {
-            return (*constant).clone();
+        let mut fitting: Vec<_> = constants.iter().filter(|text| fits(text)).collect();
+        fitting.sort_by_key(|text| text.parse::<f64>().is_ok());
+        if round % 3 == 2 && !fitting.is_empty() {
+            // The likeliest come first, in turn with any.
+            let rank = if round.is_multiple_of(2) { round / 6 } else { dice.random_range(0..fitting.len()) };
+            return fitting[rank % fitting.len()].clone();
         }
         let round = if fitting.is_empty() { round } else { round - round / 3 };
         let values: &[&str] = match self.0 {
@@ -107,13 +107,17 @@ impl Field {
             Sort::Address | Sort::Email => &ODD_ADDRESSES,
             _ => &ODD_TEXTS,
         };
-        values
-            .get(round % (values.len() + 1))
-            .map_or_else(|| Self::long(is_numeric), |text| (*text).to_owned())
+        values.get(round % (values.len() + 1)).map_or_else(|| self.long(1), |text| (*text).to_owned())
     }
 
-    pub(crate) fn long(is_numeric: bool) -> String {
-        if is_numeric { "9" } else { "w" }.repeat(LONG_TEXT)
+    pub(crate) fn is_numeric(self) -> bool {
+        matches!(self.0, Sort::Number | Sort::Pin | Sort::Port | Sort::Phone)
+    }
+
+    /// Beyond an `int` or a line in even rounds, and beyond any number or screen in odd ones.
+    pub(crate) fn long(self, round: usize) -> String {
+        let (character, length) = if self.is_numeric() { ("9", 12) } else { ("w", 100) };
+        character.repeat(if round.is_multiple_of(2) { length } else { LONG_TEXT })
     }
 
     pub(crate) fn any(self, constants: &[String], dice: &mut ChaCha8Rng) -> String {

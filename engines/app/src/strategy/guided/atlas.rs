@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap as Map;
 use serde::{Deserialize, Serialize};
 
 use super::moves::{Key, Kind, Move, Scene};
+use crate::report::matching::Face;
 use crate::strategy::look::{self, Role};
 
 /// Beyond this the views that were seen longest ago are forgotten. It bounds a search, and what instances exchange.
@@ -22,6 +23,8 @@ pub(crate) struct Atlas {
     /// The clock at the last install, and when a form was last accepted.
     pub installed_at: u32,
     pub fed_at: u32,
+    /// How often a report's steps have been started on.
+    pub episodes: u32,
     pub views: Map<Key, View>,
     pub controls: Map<Key, Control>,
     /// Of the members after the first, which says nothing about how alike they are.
@@ -49,17 +52,11 @@ pub(crate) struct Way {
 pub(crate) struct Control {
     pub kind: Kind,
     pub family: Key,
-    pub place: Key,
-    pub activity: String,
-    pub id: String,
-    pub label: String,
+    pub face: Face,
     pub role: Role,
-    pub is_row: bool,
     pub is_on: bool,
     /// Android handles it alone: a long press on an icon only shows its name, and a picker's wheels only turn.
     pub is_trivial: bool,
-    /// Whether it is in a dialog or a menu.
-    pub is_overlaid: bool,
     /// How many events it takes.
     pub cost: u8,
     pub tries: u32,
@@ -73,12 +70,14 @@ pub(crate) struct Control {
     pub accepted: u32,
     /// Whether its last try changed the view, or ran code of the app.
     pub stirs: bool,
-    /// Whether its last try showed a new view on which it is still offered, as a wizard's Next does.
+    /// Whether its next try is as good as a first, as with a wizard's Next.
     pub pages: bool,
     /// The view in another place that it last led to.
     pub exit: Option<Key>,
     /// How close to a wanted crash it has come, from 0 to 1.
     pub warmth: f32,
+    /// What the analysis made of it when it was last rated.
+    pub lure: f32,
 }
 
 /// What first tries have brought. Old ones fade.
@@ -105,10 +104,14 @@ impl Yield {
 
 impl Control {
     pub(crate) fn new(screen: &Screen, scene: &Scene, one: Move) -> Self {
-        let id = one.widget.map(|index| screen.widgets[index].id.clone()).unwrap_or_default();
         let is_area = matches!(one.kind, Kind::Onward | Kind::Backward | Kind::ToEnd);
-        let label =
-            one.widget.filter(|_| !is_area).map(|index| look::label(screen, index)).unwrap_or_default();
+        let face = one.widget.filter(|_| !is_area).map(|index| Face::of(screen, index));
+        let label = if one.kind == Kind::Drawer { "drawer" } else { "" }.to_owned();
+        let face = face.unwrap_or_else(|| Face {
+            label,
+            is_overlaid: look::overlay(screen).is_some(),
+            ..Face::default()
+        });
         let cost = match one.kind {
             Kind::Send | Kind::SendByEnter | Kind::SendByBack | Kind::Spoil => {
                 scene.fields.len().min(8) as u8 + 1
@@ -121,14 +124,9 @@ impl Control {
         Self {
             kind: one.kind,
             family: one.family,
-            place: scene.place,
-            activity: screen.activity.clone().unwrap_or_default(),
-            role: Role::of(label, &id),
-            id,
-            label: label.chars().take(80).collect(),
-            is_row: one.widget.is_some_and(|index| look::list_of(screen, index).is_some()),
+            role: Role::of(&face.label, &face.id),
+            face,
             is_on: one.widget.is_some_and(|index| look::is_on(screen, index)),
-            is_overlaid: look::overlay(screen).is_some(),
             is_trivial: one.widget.is_some_and(|index| {
                 look::is_picker(&screen.widgets[index])
                     || one.kind == Kind::LongPress && look::is_icon(screen, index)
@@ -144,6 +142,7 @@ impl Control {
             pages: false,
             exit: None,
             warmth: 0.0,
+            lure: 1.0,
         }
     }
 }
@@ -193,6 +192,7 @@ impl Atlas {
             }
         };
         self.clock = self.clock.max(other.clock);
+        self.episodes = self.episodes.max(other.episodes);
         join(&mut self.families, other.families, more_tried);
         join(&mut self.kinds, other.kinds, more_tried);
         join(&mut self.controls, other.controls, |ours, theirs| {

@@ -2,51 +2,64 @@
 //! events that it takes to get there.
 
 mod atlas;
+mod compass;
+mod encore;
+mod follower;
 mod moves;
 mod route;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod worth;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
+use drover_analysis::Model;
 use drover_android::ui::Screen;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 pub(crate) use self::atlas::Atlas;
 use self::atlas::Yield;
+use self::compass::Compass;
+use self::encore::Encore;
+use self::follower::{Advice, Follower};
 use self::moves::{Key, Kind, Move, Scene};
 use self::steps::Speller;
-use super::look::fingerprint;
+use self::trail::Trail;
+use super::look::{Role, fingerprint};
 use super::{Death, Outcome, Strategy};
+use crate::knowledge::Knowledge;
 use crate::script::Step;
 
 /// Where a move leads if the app dies of it.
 const NOWHERE: Key = 2;
 /// Chance changes a control's worth by up to this share, so that seeds and instances go different ways.
 const JITTER: f32 = 0.3;
-const MAX_TRAIL: usize = 30;
 
 pub(crate) struct Guided<'a> {
     atlas: &'a mut Atlas,
     constants: &'a [String],
     dice: ChaCha8Rng,
-    /// The views that Back is expected to go through, and last the current one, each with its place.
-    trail: Vec<(Key, Key)>,
+    compass: Compass<'a>,
+    follower: Option<Follower<'a>>,
+    trail: Trail,
     route: VecDeque<Key>,
     current: Option<Attempt>,
-    /// The last tap that led to a form.
-    opener: Option<Key>,
-    encore: Option<Encore>,
+    encore: Encore,
 }
 
-/// A form that was accepted is sent twice more, since lists, charts and totals need several entries. The second time
-/// that happens the entries are all the same.
-struct Encore {
-    controls: VecDeque<Key>,
-    same_steps: Option<Vec<Step>>,
+/// What the steps of a move have brought.
+#[derive(Default)]
+struct Sum {
+    own_methods: usize,
+    library_methods: usize,
+    is_new_activity: bool,
+    has_switched: bool,
+    effect: u64,
+    distance: Option<u32>,
+    death: Option<Death>,
 }
 
 /// A move that is being made.
@@ -60,21 +73,28 @@ struct Attempt {
     done: usize,
     /// The screen's texts before the last step.
     texts: u64,
-    outcome: Outcome,
+    outcome: Sum,
 }
 
 impl<'a> Guided<'a> {
-    pub(crate) fn new(atlas: &'a mut Atlas, constants: &'a [String], dice: ChaCha8Rng) -> Self {
+    pub(crate) fn new(
+        atlas: &'a mut Atlas,
+        knowledge: &'a Knowledge,
+        model: Option<Model>,
+        dice: ChaCha8Rng,
+    ) -> Self {
         atlas.trim();
+        let report = knowledge.goal.as_ref().and_then(|goal| goal.report.as_ref());
         Self {
             atlas,
-            constants,
+            constants: &knowledge.constants,
             dice,
-            trail: Vec::new(),
+            compass: Compass::new(knowledge, model),
+            follower: report.map(|report| Follower::new(report, &knowledge.labels)),
+            trail: Trail::default(),
             route: VecDeque::new(),
             current: None,
-            opener: None,
-            encore: None,
+            encore: Encore::default(),
         }
     }
 
@@ -84,11 +104,11 @@ impl<'a> Guided<'a> {
             one,
             view,
             place,
-            depth: self.trail.len(),
+            depth: self.trail.depth(),
             steps,
             done: 0,
             texts: 0,
-            outcome: Outcome::default(),
+            outcome: Sum::default(),
         });
     }
 
@@ -111,6 +131,7 @@ impl<'a> Guided<'a> {
         self.add_hazards(screen, &mut scene);
         let is_new_view = !self.atlas.views.contains_key(&scene.view);
         let fresh = self.atlas.see(screen, &scene);
+        self.rate(screen, &scene, &fresh);
         let Some(attempt) = self.current.take() else { return scene };
         let fresh = fresh.iter().map(|key| &self.atlas.controls[key]);
         let is_content = |kind| matches!(kind, Kind::Tap | Kind::Send);
@@ -120,11 +141,13 @@ impl<'a> Guided<'a> {
         let is_toggle = attempt.place == scene.place && attempt.one.kind == Kind::Tap;
         let gain = worth::gain(&attempt.outcome, if is_toggle { opened / 4.0 } else { opened });
         self.record(&attempt, (scene.view, scene.place), gain);
-        self.follow(&attempt, &scene);
+        let was_overlaid = self.atlas.controls.get(&attempt.one.key).is_some_and(|it| it.face.is_overlaid);
+        self.trail.follow(&attempt, was_overlaid, &scene);
         if let Some(control) = self.atlas.controls.get_mut(&attempt.one.key) {
-            control.pages = is_new_view
-                && control.role == super::look::Role::Confirm
-                && scene.find(attempt.one.key).is_some();
+            let turns_page = control.role == Role::Confirm && scene.find(attempt.one.key).is_some();
+            // Once a permission is granted, the same tap goes further.
+            let asks = screen.is_foreign && scene.moves.len() > 1;
+            control.pages = is_new_view && (turns_page || asks);
             control.exit = (scene.place != attempt.place).then_some(scene.view);
         }
         if attempt.one.kind == Kind::Onward && scene.view != attempt.view {
@@ -132,32 +155,21 @@ impl<'a> Guided<'a> {
                 scene.moves.iter().find(|one| one.kind == Kind::Backward && one.widget == attempt.one.widget);
             back.into_iter().for_each(|back| self.atlas.link(scene.view, back.key, attempt.view));
         }
-        self.note_form(attempt, &scene);
+        self.encore.note(attempt, self.trail.depth(), &scene, self.atlas);
         if gain > 0.0 && self.route.len() > 1 {
             self.route.clear();
         }
         scene
     }
 
-    fn note_form(&mut self, attempt: Attempt, scene: &Scene) {
-        let Move { kind, key, .. } = attempt.one;
-        if kind == Kind::Tap && !scene.fields.is_empty() && self.trail.len() > attempt.depth {
-            self.opener = Some(key);
-        }
-        let is_accepted = matches!(kind, Kind::Send | Kind::SendByBack) && self.trail.len() < attempt.depth;
-        let Some(control) = self.atlas.controls.get_mut(&key).filter(|_| is_accepted) else { return };
-        self.atlas.fed_at = self.atlas.clock;
-        if self.encore.is_some() {
-            return;
-        }
-        control.accepted += 1;
-        // A row that opens a form is a setting or an old entry.
-        let accepted = control.accepted;
-        let is_addition =
-            |opener: &Key| self.atlas.controls.get(opener).is_some_and(|it| !it.is_row || it.is_overlaid);
-        if let Some(opener) = self.opener.filter(is_addition).filter(|_| accepted <= 2 || accepted % 4 == 0) {
-            let same_steps = (accepted == 2).then_some(attempt.steps);
-            self.encore = Some(Encore { controls: [opener, key].repeat(2).into(), same_steps });
+    /// The analysis is asked about what is new, and again about the rest now and then, as coverage grows.
+    fn rate(&mut self, screen: &Screen, scene: &Scene, fresh: &[Key]) {
+        let is_due =
+            |key: Key| fresh.contains(&key) || key.wrapping_add(self.atlas.clock.into()).is_multiple_of(4);
+        let due: Vec<_> = scene.moves.iter().filter(|one| is_due(one.key)).collect();
+        for one in due {
+            let lure = self.compass.lure(screen, scene, *one);
+            self.atlas.controls.entry(one.key).and_modify(|control| control.lure = lure);
         }
     }
 
@@ -170,7 +182,7 @@ impl<'a> Guided<'a> {
             };
             if one.kind == Kind::Tap && (control.exit.is_some() || control.gain > 0.5) {
                 let family = fingerprint(&screen.activity);
-                let key = if control.is_row { one.family } else { one.key };
+                let key = if control.face.is_row { one.family } else { one.key };
                 for kind in [Kind::DoubleTap, Kind::TwoFingers, Kind::Race] {
                     scene.add(kind, one.widget, key, family);
                 }
@@ -199,47 +211,41 @@ impl<'a> Guided<'a> {
             atlas.kinds.entry(kind).or_default().add(gain, 1.0, false);
         }
         control.tries += 1;
+        control.warmth = attempt.outcome.distance.map_or(0.0, |calls| 0.6_f32.powi(calls as i32));
         control.deaths += u32::from(to == NOWHERE);
         (control.tried_at, control.misses, control.gain) = (atlas.clock, 0, gain);
         control.stirs = to != attempt.view || attempt.outcome.effect != 0;
     }
 
-    /// Keeps the trail as the app's back stack probably is.
-    fn follow(&mut self, attempt: &Attempt, scene: &Scene) {
-        let trail = &mut self.trail;
-        let is_back = matches!(attempt.one.kind, Kind::Back | Kind::SendByBack) && scene.view != attempt.view;
-        let same_view = trail.iter().rposition(|(view, _)| *view == scene.view);
-        let same_place = trail.iter().rposition(|(_, place)| *place == scene.place);
-        // One activity may open another of its own class.
-        let is_nested =
-            attempt.outcome.has_switched && attempt.one.kind == Kind::Tap && attempt.place == scene.place;
-        let kept = match (same_view, same_place) {
-            (Some(depth), _) => depth,
-            _ if is_back => trail.len().saturating_sub(2),
-            (_, Some(depth)) if !is_nested => depth,
-            _ if matches!(attempt.one.kind, Kind::Onward | Kind::Backward | Kind::ToEnd) => {
-                trail.len().saturating_sub(1)
+    /// `None` asks for a fresh install.
+    fn decide(&mut self, screen: &Screen, scene: &Scene) -> Option<(Move, Vec<Step>)> {
+        let (constants, mut choice) = (self.constants, None);
+        if let Some(follower) = &mut self.follower {
+            let (stage, round) = (follower.stage(), self.atlas.clock as usize % 3);
+            let advice = follower
+                .advise(&mut Speller { round, screen, scene, constants, dice: &mut self.dice }, self.atlas);
+            if stage != follower.stage() || !matches!(advice, Advice::Explore) {
+                self.route.clear();
             }
-            _ => trail.len(),
-        };
-        trail.truncate(kept);
-        // A menu or a dialog is gone once something in it has been chosen.
-        if attempt.outcome.has_switched
-            && self.atlas.controls.get(&attempt.one.key).is_some_and(|one| one.is_overlaid)
-        {
-            trail.pop_if(|(view, _)| *view == attempt.view);
+            match advice {
+                Advice::Make(one, steps) => return Some((one, steps)),
+                Advice::Reinstall => return None,
+                Advice::Explore => {}
+            }
+        } else if let Some((one, same_steps)) = self.encore.next(scene) {
+            self.route.clear();
+            if let Some(steps) = same_steps {
+                return Some((one, steps));
+            }
+            choice = Some(one);
         }
-        trail.drain(..trail.len().saturating_sub(MAX_TRAIL));
-        trail.push((scene.view, scene.place));
+        let one = choice.or_else(|| self.steer(scene))?;
+        let round = self.atlas.controls[&one.key].tries as usize;
+        Some((one, Speller { round, screen, scene, constants, dice: &mut self.dice }.steps(one)))
     }
 
     /// The next control on the route, which is planned anew when it has ended or broken off.
     fn steer(&mut self, scene: &Scene) -> Option<Move> {
-        if let Some(one) = self.encore.as_mut().and_then(|encore| scene.find(encore.controls.pop_front()?)) {
-            self.route.clear();
-            return Some(one);
-        }
-        self.encore = None;
         if let Some(&target) = self.route.back() {
             if scene.find(target).is_some() {
                 self.route = VecDeque::from([target]);
@@ -251,8 +257,10 @@ impl<'a> Guided<'a> {
         if self.route.is_empty() {
             let (atlas, salt) = (&*self.atlas, self.dice.random::<u64>() | 1);
             let luck = |key: Key| 1.0 + JITTER * (key.wrapping_mul(salt) >> 56) as f32 / 256.0;
-            let trail: Vec<_> = self.trail.iter().map(|(view, _)| *view).collect();
-            self.route = route::best(atlas, &trail, |key, control| worth::of(atlas, control) * luck(key));
+            self.route = route::best(atlas, &self.trail.views(), |key, control| {
+                let usual = worth::of(atlas, control) * self.compass.factor(control, atlas.clock) * luck(key);
+                self.follower.as_mut().map_or(usual, |follower| follower.worth(key, control, usual))
+            });
         }
         scene.find(self.route.pop_front()?)
     }
@@ -263,8 +271,8 @@ impl Strategy for Guided<'_> {
         let scene = Scene::of(&Screen::default());
         self.atlas.see(&Screen::default(), &scene);
         self.route.pop_front_if(|control| *control == route::FRESH);
-        self.trail.clear();
-        (self.opener, self.encore) = (None, None);
+        (self.trail, self.encore) = Default::default();
+        self.follower.iter_mut().for_each(|follower| follower.start_episode(self.atlas, &mut self.dice));
         self.atlas.installed_at = self.atlas.clock;
         self.begin(scene.moves[0], &scene, Vec::new());
     }
@@ -275,21 +283,24 @@ impl Strategy for Guided<'_> {
                 return Some(step);
             }
             let scene = self.arrive(screen);
-            let one = self.steer(&scene)?;
-            let round = self.atlas.controls[&one.key].tries as usize;
-            let mut speller =
-                Speller { round, screen, scene: &scene, constants: self.constants, dice: &mut self.dice };
-            let same_steps =
-                self.encore.as_ref().filter(|_| one.kind != Kind::Tap).and_then(|it| it.same_steps.clone());
-            let steps = same_steps.unwrap_or_else(|| speller.steps(one));
+            let (one, steps) = self.decide(screen, &scene)?;
+            self.compass.visit(screen, one);
             self.begin(one, &scene, steps);
         }
     }
 
+    fn followed(&self) -> BTreeSet<usize> {
+        self.follower.as_ref().map(|follower| follower.followed.clone()).unwrap_or_default()
+    }
+
     fn observe(&mut self, outcome: &Outcome) {
+        if let Some(model) = &mut self.compass.model {
+            outcome.new_methods.iter().for_each(|method| model.cover(method));
+        }
         let Some(Attempt { outcome: sum, .. }) = &mut self.current else { return };
         sum.own_methods += outcome.own_methods;
-        sum.library_methods += outcome.library_methods;
+        sum.library_methods += outcome.new_methods.len().saturating_sub(outcome.own_methods);
+        sum.distance = sum.distance.into_iter().chain(outcome.distance).min();
         sum.is_new_activity |= outcome.is_new_activity;
         sum.has_switched |= outcome.has_switched;
         sum.effect = sum.effect.wrapping_add(outcome.effect);

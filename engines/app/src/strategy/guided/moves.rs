@@ -170,7 +170,10 @@ impl Scene {
             return;
         }
         let ids = self.fields.iter().map(|field| &screen.widgets[*field].id).collect_vec();
-        let family = fingerprint((&screen.activity, ids));
+        let family = fingerprint((&screen.activity, &ids));
+        if ids.iter().all(|id| *id == "search_src_text") {
+            return self.add(Kind::SendByEnter, None, family, family);
+        }
         let role = |index: usize| Role::of(look::label(screen, index), &screen.widgets[index].id);
         let taps =
             self.moves.iter().filter(|one| one.kind == Kind::Tap).filter_map(|one| Some((one.widget?, *one)));

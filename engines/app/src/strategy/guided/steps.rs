@@ -35,12 +35,12 @@ impl Speller<'_> {
             Kind::Launch => keys(&[Launch]),
             Kind::Tap => touch(Touch::Tap, &[index]),
             Kind::LongPress => touch(Touch::LongPress, &[index]),
-            Kind::Send => [self.fill(None), touch(Touch::Tap, &[index])].concat(),
-            Kind::SendByEnter => [self.fill(None), keys(&[Enter])].concat(),
-            Kind::SendByBack => [self.fill(None), keys(&[Back])].concat(),
+            Kind::Send => [self.fill(), touch(Touch::Tap, &[index])].concat(),
+            Kind::SendByEnter => [self.fill(), keys(&[Enter])].concat(),
+            Kind::SendByBack => [self.fill(), keys(&[Back])].concat(),
             Kind::Spoil => {
                 let text = Field::at(screen, index).odd(round, self.constants, self.dice);
-                [self.fill(Some(index)), vec![self.typing(index, text), self.sending()]].concat()
+                [self.fill_blanks(Some(index)), vec![self.typing(index, text), self.sending()]].concat()
             }
             Kind::Onward => vec![choices::scroll(screen, index, true).into()],
             Kind::Backward => vec![choices::scroll(screen, index, false).into()],
@@ -61,7 +61,7 @@ impl Speller<'_> {
             Kind::Race => {
                 let ways: [&[Plain]; 3] = [&[Rotate, Rotate], &[Back], &[Home, Launch]];
                 let tap = Step { action: choices::touch(Touch::Tap, screen, &[index]), pace: Pace::Hurried };
-                let filling = if self.scene.senders.contains(&index) { self.fill(None) } else { Vec::new() };
+                let filling = if self.scene.senders.contains(&index) { self.fill() } else { Vec::new() };
                 [filling, vec![tap], keys(ways[(one.key as usize % 3 + round) % 3])].concat()
             }
         }
@@ -71,24 +71,29 @@ impl Speller<'_> {
         Action::Type { text, field: Selector::of(self.screen, field) }.into()
     }
 
-    /// Gives each empty field a valid value. If none is empty or spared, one gets another value.
-    pub(crate) fn fill(&mut self, spared: Option<usize>) -> Vec<Step> {
-        let is_empty = |Widget { text, hint, .. }: &Widget| text.trim().is_empty() || text == hint;
-        let all = &self.scene.fields;
-        let mut fields: Vec<_> = all
-            .iter()
-            .filter(|field| Some(**field) != spared && is_empty(&self.screen.widgets[**field]))
-            .collect();
-        if fields.is_empty() && spared.is_none() {
-            // What is there may be what spoilt the form.
-            fields =
-                if self.dice.random() { all.iter().collect() } else { Vec::from_iter(all.choose(self.dice)) };
+    /// Gives each empty field a valid value.
+    pub(super) fn fill_blanks(&mut self, spared: Option<usize>) -> Vec<Step> {
+        let is_blank = |Widget { text, hint, .. }: &Widget| text.trim().is_empty() || text == hint;
+        let (screen, scene) = (self.screen, self.scene);
+        let blanks =
+            scene.fields.iter().filter(|field| Some(**field) != spared && is_blank(&screen.widgets[**field]));
+        blanks.map(|field| self.valid(*field)).collect()
+    }
+
+    /// In a form with no blank, one field or all get new values: what is there may be what spoilt it.
+    fn fill(&mut self) -> Vec<Step> {
+        let (steps, all) = (self.fill_blanks(None), &self.scene.fields);
+        if !steps.is_empty() {
+            return steps;
         }
-        let valid = |field: &usize| {
-            let text = Field::at(self.screen, *field).valid(self.round, self.dice);
-            self.typing(*field, text)
-        };
-        fields.into_iter().map(valid).collect()
+        let count = if self.dice.random() { all.len() } else { 1 };
+        let fields: Vec<_> = all.sample(self.dice, count).copied().collect();
+        fields.into_iter().map(|field| self.valid(field)).collect()
+    }
+
+    fn valid(&mut self, field: usize) -> Step {
+        let text = Field::at(self.screen, field).valid(self.round, self.dice);
+        self.typing(field, text)
     }
 
     /// Mostly with the likeliest button.

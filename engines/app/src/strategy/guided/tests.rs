@@ -62,7 +62,7 @@ impl Maze {
         Screen { activity: Some(format!("Menu{}", self.path.concat())), is_foreign: false, bounds, widgets }
     }
 
-    fn perform(&mut self, action: &Action) -> Outcome {
+    fn perform(&mut self, action: &Action) -> Outcome<'static> {
         match action {
             Action::Touch(Touch::Tap, widgets) if widgets.len() == 1 => match widgets[0].value.as_str() {
                 "Next" => self.page += 1,
@@ -87,8 +87,9 @@ impl Maze {
     }
 
     fn explore(&mut self, name: StrategyName, lessons: &mut Lessons, events: usize) {
+        let knowledge = crate::knowledge::Knowledge::default();
         let mut strategy =
-            name.start(lessons, &[], ChaCha8Rng::seed_from_u64(drover_common::testing::seed()));
+            name.start(lessons, &knowledge, None, ChaCha8Rng::seed_from_u64(drover_common::testing::seed()));
         let mut is_alive = false;
         for _ in 0..events {
             if !is_alive {

@@ -1,8 +1,8 @@
 //! What a move is expected to bring. The unit is a first tap on an ordinary button.
 
+use super::Sum;
 use super::atlas::{Atlas, Control};
 use super::moves::Kind;
-use crate::strategy::Outcome;
 use crate::strategy::look::Role;
 
 /// One lucky move must not make all of its family look irresistible.
@@ -34,7 +34,7 @@ fn prior(kind: Kind) -> (f32, f32) {
 }
 
 /// `opened` is the worth of the best control that the move was the first to show.
-pub(super) fn gain(outcome: &Outcome, opened: f32) -> f32 {
+pub(super) fn gain(outcome: &Sum, opened: f32) -> f32 {
     let code = 0.6 * (outcome.own_methods as f32).ln_1p() + 0.05 * (outcome.library_methods as f32).ln_1p();
     (code + 1.5 * f32::from(outcome.is_new_activity) + 0.6 * opened.min(2.5)).min(MAX_GAIN)
 }
@@ -74,10 +74,14 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
     expected * role * safety(atlas, control) * 0.6_f32.powi(control.misses as i32)
 }
 
+/// The share of its tries that the app has outlived.
+pub(super) fn survival(control: &Control) -> f32 {
+    1.0 - control.deaths as f32 / (control.tries as f32 + 0.1)
+}
+
 /// Near 0 for what only leads to a crash that is known.
 pub(super) fn safety(atlas: &Atlas, control: &Control) -> f32 {
-    let own = 1.0 - control.deaths as f32 / (control.tries as f32 + 0.1);
     let kin =
         atlas.families.get(&control.family).map_or(1.0, |family| 1.0 - family.wasted / (family.tries + 0.5));
-    (own * kin).powi(2)
+    (survival(control) * kin).powi(2)
 }
