@@ -10,9 +10,10 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,targe
     cargo build --release --locked --bin coord && cp target/release/coord /coord
 
 # The JDK is the VM named `default`, and the compiler for ART's programs. Other VMs come from the store.
+# Maven fetches the jars of the jvm device.
 FROM debian:trixie-slim AS runtime
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates default-jdk-headless \
+    && apt-get install -y --no-install-recommends ca-certificates default-jdk-headless maven \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /tmp drover
 COPY --from=build /coord /usr/local/bin/coord

@@ -61,6 +61,8 @@ fn serve(port: u16, announcement: String, is_emulator: bool) -> Result<()> {
     );
     let home = PathBuf::from(std::env::var("PHONE_HOME").context("PHONE_HOME")?).join(port.to_string());
     let root = home.join("root");
+    // An earlier emulator may have had this port.
+    fs::remove_dir_all(&home).ok();
     for folder in ["adbd", "data/local/tmp", "sdcard", "system/bin", "tmp"] {
         fs::create_dir_all(root.join(folder))?;
     }
