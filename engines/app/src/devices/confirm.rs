@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bench, Choice, Place};
 use crate::bug::{Bug, Recording};
-use crate::script::{Script, Step};
+use crate::script::{Action, Plain, Script, Step};
 use crate::session::{Missing, Session};
 
 const LABEL: &str = "On real Android";
@@ -89,6 +89,9 @@ impl Confirmation {
                     step + 1,
                     steps[*step]
                 )
+            }
+            (None, _) if steps.iter().any(|step| step.action == Action::Plain(Plain::DestroyActivities)) => {
+                format!("could not be told on the {device}: adb can destroy activities only with their process")
             }
             (None, _) => format!("did not hold in {RUNS} runs on the {device}"),
         };
