@@ -20,6 +20,8 @@ pub(super) enum App {
     Instrument(drover_analysis::commands::Instrument),
     /// Run a script on a fresh install of an app. Exits 1 if the app crashes or hangs
     Replay(drover_app::Replay),
+    /// Show the steps that are understood from a bug report, as text that can be edited and passed back
+    Steps(drover_app::Steps),
 }
 
 impl App {
@@ -29,6 +31,7 @@ impl App {
             Self::Crashes(crashes) => answer(context, move || crashes.run()).await,
             Self::Instrument(instrument) => answer(context, move || instrument.run()).await,
             Self::Replay(replay) => self::replay(context, replay).await,
+            Self::Steps(steps) => answer(context, move || steps.run()).await,
         }
     }
 }
