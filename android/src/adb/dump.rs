@@ -91,6 +91,10 @@ fn widget(node: &BytesStart, depth: u16) -> Result<(String, Widget)> {
             widget.text.clear();
         }
     }
+    // A slider takes taps without being clickable.
+    if ["SeekBar", "RatingBar"].iter().any(|slider| widget.class.ends_with(slider)) {
+        widget.abilities |= Ability::Tap as u8;
+    }
     if !is_enabled {
         widget.abilities &= Ability::Checked as u8;
     }

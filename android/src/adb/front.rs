@@ -141,8 +141,6 @@ fn as_in_jvm(widget: &Widget) -> Option<Widget> {
         widget.abilities = Ability::Edit as u8;
     } else if ["ListView", "GridView"].iter().any(|list| widget.class.ends_with(list)) {
         widget.abilities &= Ability::Scroll as u8;
-    } else if widget.class.ends_with("SeekBar") || widget.class == "RatingBar" {
-        widget.abilities |= Ability::Tap as u8;
     }
     if widget.can(Ability::Scroll) {
         // A dump does not say whether it is at its end.

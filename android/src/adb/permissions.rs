@@ -88,3 +88,30 @@ pub(super) fn dialog(widgets: &[Widget], withheld: &BTreeSet<Private>) -> Vec<Wi
         [button("permission_allow", "Allow").filter(|_| is_harmless), button("permission_deny", "Deny")];
     [Widget { depth: 0, ..question.clone() }].into_iter().chain(buttons.into_iter().flatten()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn offers_allow(question: &str, withheld: &[Private]) -> bool {
+        let widget = |id: &str, text: &str| Widget {
+            id: id.into(),
+            text: text.into(),
+            abilities: Ability::Tap as u8,
+            ..Widget::default()
+        };
+        let widgets =
+            [widget("permission_message", question), widget("permission_allow_one_time_button", "Once")];
+        dialog(&widgets, &withheld.iter().copied().collect()).iter().any(|widget| widget.text == "Allow")
+    }
+
+    #[test]
+    fn a_question_is_answered_with_yes_only_if_that_cannot_grant_what_is_withheld() {
+        assert!(offers_allow("Allow Contacts+ to record audio?", &[Contacts]));
+        assert!(!offers_allow("Allow Shop to access your contacts?", &[Accounts]));
+        assert!(!offers_allow("Darf Shop Audio aufnehmen?", &[Storage]));
+        assert!(offers_allow("Darf Shop Audio aufnehmen?", &[]));
+        let dumpsys = "  android.permission.READ_SMS: restricted=true\n  android.permission.CAMERA\n  android.permission.READ_MEDIA_AUDIO";
+        assert_eq!(Private::requested(dumpsys), [Messages, Storage].into());
+    }
+}

@@ -1,5 +1,6 @@
 //! Against Debian's real adb server and adbd, and its APK tools.
 
+mod dumps;
 mod logcat;
 
 use std::process::Command;

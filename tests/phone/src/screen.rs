@@ -98,7 +98,10 @@ fn node(widget: &Widget, package: &str, has_hints: bool) -> String {
         ("content-desc", widget.description.clone()),
         ("checked", widget.can(Ability::Checked).to_string()),
         ("clickable", (widget.can(Ability::Tap) || is_field).to_string()),
-        ("enabled", (is_field || class != "EditText").to_string()),
+        (
+            "enabled",
+            (widget.takes_touches() || !["EditText", "SeekBar", "RatingBar"].contains(&class)).to_string(),
+        ),
         ("scrollable", widget.can(Ability::Scroll).to_string()),
         ("long-clickable", (widget.can(Ability::LongPress) || is_field).to_string()),
         ("password", (widget.input_type & 0xfff == 0x81).to_string()),

@@ -91,7 +91,9 @@ impl Confirmation {
                 )
             }
             (None, _) if steps.iter().any(|step| step.action == Action::Plain(Plain::DestroyActivities)) => {
-                format!("could not be told on the {device}: adb can destroy activities only with their process")
+                format!(
+                    "could not be told on the {device}: adb can destroy activities only with their process"
+                )
             }
             (None, _) => format!("did not hold in {RUNS} runs on the {device}"),
         };
