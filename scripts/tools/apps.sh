@@ -41,6 +41,7 @@ apk() {
 }
 mkdir ../probe
 apk "$sources/sample" ../sample.apk
+apk "$sources/club" ../club.apk
 apk "$sources/escape" ../escape.apk
 apk "$sources/probe" ../probe/base.apk
 apk "$sources/probe/extra" ../probe/extra.apk

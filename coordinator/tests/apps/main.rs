@@ -2,7 +2,9 @@
 
 mod exploring;
 mod phone;
+mod reproducing;
 mod sandbox;
+mod steering;
 
 use drover_testing::{Ran, Site, tool};
 use serde_json::Value;

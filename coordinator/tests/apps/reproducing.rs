@@ -1,7 +1,10 @@
 //! `coord run reproduce`, from a trace or a report to the finding.
 
+use std::io::{Read, Write};
+use std::net::TcpListener;
+
 use drover_testing::site;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::steering::file;
 use crate::{app, replay};
@@ -65,4 +68,39 @@ fn what_names_no_crash_of_the_app_is_refused() {
     site.run(&reproduce("--trace other.txt")).exits(2).says("another app");
     site.run(&reproduce("--trace thanks.txt")).exits(2).says("has no stack trace");
     site.run(&reproduce("--report thanks.txt")).exits(2).says("neither steps nor a stack trace");
+}
+
+#[test]
+fn edited_steps_can_be_passed_back() {
+    let site = site!();
+    site.write("issue.md", REPORT);
+    let listing = site.run("app steps issue.md").exits(0).stdout;
+    assert!(listing.contains("# Tap the blue parrot\ntap \"blue parrot\"\n"), "{listing}");
+    site.write("steps.txt", listing.replace("blue parrot", "guest list"));
+    let ran = site.run(&reproduce("--report steps.txt --no-triage")).exits(1).json();
+    assert_eq!(reproduced(&ran)["exception"], "java.lang.IllegalArgumentException");
+}
+
+#[test]
+fn a_language_model_gets_the_report_and_proposes_the_steps() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let flags = format!("--report issue.txt --no-triage --llm http://{}/v1", server.local_addr().unwrap());
+    let asked = std::thread::spawn(move || {
+        let (mut stream, mut request) = (server.accept().unwrap().0, Vec::new());
+        while !request.ends_with(b"]}") {
+            let mut byte = [0];
+            stream.read_exact(&mut byte).unwrap();
+            request.extend(byte);
+        }
+        let steps = "Sure!\n```\n1. tap \"Guest list\"\n2. type \"O'Neil\" into \"Name\"\n3. tap \"Add\"\n```";
+        let body = json!({ "choices": [{ "message": { "content": steps } }] }).to_string();
+        write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+        String::from_utf8(request).unwrap()
+    });
+    let site = site!();
+    site.write("issue.txt", "Absturz beim Gast O'Neil");
+    let ran = site.run(&reproduce(&flags)).exits(1).json();
+    assert!(reproduced(&ran)["script"].as_str().unwrap().contains("O'Neil"));
+    let asked = asked.join().unwrap();
+    assert!(asked.starts_with("POST /v1/chat/completions ") && asked.contains("Absturz beim Gast"), "{asked}");
 }

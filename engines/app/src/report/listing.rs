@@ -53,6 +53,17 @@ pub(super) fn parse(text: &str) -> Result<Option<BugReport>> {
     Ok(Some(report))
 }
 
+impl BugReport {
+    /// The lines that are steps, whatever stands around them.
+    pub(crate) fn of_loose_listing(text: &str) -> Self {
+        let step = |line: &str| {
+            let line = line.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end_matches('`');
+            instruction(&shlex::split(line).filter(|words| !words.is_empty())?, line).ok()
+        };
+        Self { instructions: text.lines().filter_map(step).take(super::MAX_INSTRUCTIONS).collect(), ..Self::default() }
+    }
+}
+
 fn instruction(words: &[String], sentence: &str) -> Result<Instruction> {
     let is_quick = words[0].eq_ignore_ascii_case("quickly") && words.len() > 1;
     let (verb, rest) = (&words[usize::from(is_quick)], &words[usize::from(is_quick) + 1..]);

@@ -1,6 +1,7 @@
 //! `reproduce`: exploring that is steered by a stack trace or a bug report, and ends when that crash appears.
 
 mod judge;
+mod llm;
 mod options;
 mod write_up;
 
@@ -20,4 +21,13 @@ pub(crate) struct Goal {
     /// With the names that the APK uses.
     pub trace: Option<Trace>,
     pub report: Option<BugReport>,
+    /// A language model's reading of the report. It only steers.
+    pub proposal: Option<BugReport>,
+}
+
+impl Goal {
+    /// A folder's report that says nothing does not keep the others from running.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.report.is_none() && self.trace.is_none()
+    }
 }

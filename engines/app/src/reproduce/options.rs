@@ -11,6 +11,7 @@ use drover_common::wire::Payload;
 use itertools::Itertools;
 
 use super::Goal;
+use super::llm::Llm;
 use crate::knowledge;
 use crate::options::{Options, text_of};
 use crate::report::BugReport;
@@ -34,6 +35,9 @@ pub struct Reproduce {
     /// R8's mapping.txt, if the trace or the APK is obfuscated
     #[arg(long, value_name = "FILE")]
     pub mapping: Option<PathBuf>,
+
+    #[command(flatten)]
+    llm: Llm,
 
     #[command(flatten)]
     pub explore: Options,
@@ -64,15 +68,17 @@ impl Reproduce {
             refuse!("only the strategy `guided` can be steered to a crash");
         }
         let mapping = self.mapping.as_deref().map(read_mapping).transpose()?;
-        let has_trace = trace.is_some() || reports.iter().any(|(_, report)| report.trace.is_some());
-        let graph = has_trace.then(|| knowledge::graph(&subject.app, blobs)).transpose()?;
+        let has_trace = trace.is_some() || reports.iter().any(|(.., report)| report.trace.is_some());
+        let graph = (has_trace || self.llm.llm.is_some()).then(|| knowledge::graph(&subject.app, blobs)).transpose()?;
         let locate =
             |graph: &Graph, trace: &Trace| Ok(Crash::find(graph, trace, mapping.as_ref())?.trace().clone());
         let trace: Option<Result<_>> = graph.as_ref().zip(trace).map(|(graph, trace)| locate(graph, &trace));
         let trace = trace.transpose()?;
 
         let is_folder = reports.len() > 1;
-        for (name, mut report) in reports {
+        let labels = graph.iter().filter(|_| self.llm.llm.is_some()).flat_map(Graph::labels).collect_vec();
+for (name, text, mut report) in reports {
+let proposal = self.llm.propose(&text, &labels)?;
             let has_steps = !report.instructions.is_empty();
             let pasted =
                 match graph.as_ref().zip(report.trace.take()).map(|(graph, it)| (locate(graph, &it), it)) {
@@ -83,7 +89,8 @@ impl Reproduce {
                     Some((Err(_), pasted)) => Some(without_frames(pasted)),
                     found => found.and_then(|(located, _)| located.ok()),
                 };
-            let goal = Goal { name, trace: trace.clone().or(pasted), report: has_steps.then_some(report) };
+            let report = has_steps.then_some(report).or(proposal.clone());
+let goal = Goal { name, trace: trace.clone().or(pasted), report, proposal };
             if goal.is_empty() && !is_folder {
                 refuse!(
                     "{} has neither steps nor a stack trace; `coord app steps` shows what was understood",
@@ -93,14 +100,14 @@ impl Reproduce {
             settings.goals.push(goal);
         }
         if settings.goals.is_empty() {
-            settings.goals.push(Goal { name: "trace".to_owned(), trace, report: None });
+            settings.goals.push(Goal { name: "trace".to_owned(), trace, report: None, proposal: None });
         }
         settings.subjects = vec![subject.clone(); settings.goals.len()];
         Ok(Payload::of(&settings))
     }
 
-    /// Each with its file's name.
-    fn reports(&self) -> Result<Vec<(String, BugReport)>> {
+    /// Each with its file's name and text.
+    fn reports(&self) -> Result<Vec<(String, String, BugReport)>> {
         let Some(path) = &self.report else { return Ok(Vec::new()) };
         let is_text = |file: &PathBuf| {
             let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
@@ -121,17 +128,11 @@ impl Reproduce {
             );
         }
         let read = |file: &PathBuf| {
-            let report = BugReport::read(&text_of(file, 1)?).with_context(|| file.display().to_string())?;
-            Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), report))
+            let text = text_of(file, 1)?;
+let report = BugReport::read(&text).with_context(|| file.display().to_string())?;
+            Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), text, report))
         };
         files.iter().map(read).collect()
-    }
-}
-
-impl Goal {
-    /// A folder's report that says nothing does not keep the others from running.
-    pub(crate) fn is_empty(&self) -> bool {
-        self.report.is_none() && self.trace.is_none()
     }
 }
 

@@ -48,6 +48,8 @@ pub(crate) struct Guided<'a> {
     route: VecDeque<Key>,
     current: Option<Attempt>,
     encore: Encore,
+/// Whether the follower has a language model's steps, and not the report's own.
+is_proposed: bool,
 }
 
 /// What the steps of a move have brought.
@@ -84,7 +86,10 @@ impl<'a> Guided<'a> {
         dice: ChaCha8Rng,
     ) -> Self {
         atlas.trim();
-        let report = knowledge.goal.as_ref().and_then(|goal| goal.report.as_ref());
+        atlas.stretches += 1;
+let goal = knowledge.goal.as_ref();
+let proposal = goal.and_then(|goal| goal.proposal.as_ref()).filter(|_| atlas.stretches % 2 == 1);
+let report = proposal.or(goal.and_then(|goal| goal.report.as_ref()));
         Self {
             atlas,
             constants: &knowledge.constants,
@@ -95,6 +100,7 @@ impl<'a> Guided<'a> {
             route: VecDeque::new(),
             current: None,
             encore: Encore::default(),
+is_proposed: proposal.is_some(),
         }
     }
 
@@ -290,7 +296,7 @@ impl Strategy for Guided<'_> {
     }
 
     fn followed(&self) -> BTreeSet<usize> {
-        self.follower.as_ref().map(|follower| follower.followed.clone()).unwrap_or_default()
+        self.follower.as_ref().filter(|_| !self.is_proposed).map(|follower| follower.followed.clone()).unwrap_or_default()
     }
 
     fn observe(&mut self, outcome: &Outcome) {
