@@ -92,7 +92,8 @@ fn a_language_model_gets_the_report_and_proposes_the_steps() {
             stream.read_exact(&mut byte).unwrap();
             request.extend(byte);
         }
-        let steps = "Sure!\n```\n1. tap \"Guest list\"\n2. type \"O'Neil\" into \"Name\"\n3. tap \"Add\"\n```";
+        let steps =
+            "Sure!\n```\n1. tap \"Guest list\"\n2. type \"O'Neil\" into \"Name\"\n3. tap \"Add\"\n```";
         let body = json!({ "choices": [{ "message": { "content": steps } }] }).to_string();
         write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
         String::from_utf8(request).unwrap()
@@ -102,5 +103,8 @@ fn a_language_model_gets_the_report_and_proposes_the_steps() {
     let ran = site.run(&reproduce(&flags)).exits(1).json();
     assert!(reproduced(&ran)["script"].as_str().unwrap().contains("O'Neil"));
     let asked = asked.join().unwrap();
-    assert!(asked.starts_with("POST /v1/chat/completions ") && asked.contains("Absturz beim Gast"), "{asked}");
+    assert!(
+        asked.starts_with("POST /v1/chat/completions ") && asked.contains("Absturz beim Gast"),
+        "{asked}"
+    );
 }

@@ -60,7 +60,10 @@ impl BugReport {
             let line = line.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end_matches('`');
             instruction(&shlex::split(line).filter(|words| !words.is_empty())?, line).ok()
         };
-        Self { instructions: text.lines().filter_map(step).take(super::MAX_INSTRUCTIONS).collect(), ..Self::default() }
+        Self {
+            instructions: text.lines().filter_map(step).take(super::MAX_INSTRUCTIONS).collect(),
+            ..Self::default()
+        }
     }
 }
 

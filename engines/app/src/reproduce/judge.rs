@@ -58,8 +58,10 @@ impl<'a> Judge<'a> {
         let (report, checks) =
             (self.goal.report.as_ref(), self.checks.entry(bug.signature.clone()).or_default());
         let needs_steps = report.filter(|_| likeness == Likeness::Possible);
-        let is_hopeless =
-            |report: &BugReport| self.goal.proposal.is_none() && 2 * (followed + 1) < report.instructions.len() || *checks == MAX_CHECKS;
+        let is_hopeless = |report: &BugReport| {
+            self.goal.proposal.is_none() && 2 * (followed + 1) < report.instructions.len()
+                || *checks == MAX_CHECKS
+        };
         if likeness == Likeness::Other || needs_steps.is_some_and(is_hopeless) {
             return Ok(None);
         }

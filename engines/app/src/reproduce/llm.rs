@@ -20,7 +20,7 @@ const TASK: &str = "Turn the bug report into the steps that make the Android app
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "language-model")]
-pub struct Llm {
+pub(super) struct Llm {
     /// An OpenAI-compatible endpoint, such as http://localhost:11434/v1, which gets the report and the app's labels
     /// and proposes steps. Its key is $DROVER_LLM_KEY
     #[arg(long, value_name = "URL", requires = "report")]
@@ -35,15 +35,21 @@ impl Llm {
     /// `None` if there is no endpoint, or its answer has no step. Blocks.
     pub(super) fn propose(&self, report: &str, labels: &[Label]) -> Result<Option<BugReport>> {
         let Some(base) = &self.llm else { return Ok(None) };
-        let labels = labels.iter().map(|label| &label.text).filter(|text| (1..60).contains(&text.len())).unique();
-        let question = format!("The app's labels:\n{}\n\nThe report:\n{report}", labels.take(MAX_LABELS).join("\n"));
-        let messages = json!([{ "role": "system", "content": TASK }, { "role": "user", "content": question }]);
+        let labels =
+            labels.iter().map(|label| &label.text).filter(|text| (1..60).contains(&text.len())).unique();
+        let question =
+            format!("The app's labels:\n{}\n\nThe report:\n{report}", labels.take(MAX_LABELS).join("\n"));
+        let messages =
+            json!([{ "role": "system", "content": TASK }, { "role": "user", "content": question }]);
         let mut body = json!({ "messages": messages });
         if let Some(model) = &self.llm_model {
             body["model"] = model.as_str().into();
         }
         let mut url = base.clone();
-        url.set_path(&format!("{}/chat/completions", base.path().trim_end_matches('/').trim_end_matches("/chat/completions")));
+        url.set_path(&format!(
+            "{}/chat/completions",
+            base.path().trim_end_matches('/').trim_end_matches("/chat/completions")
+        ));
         let answer = match tokio::runtime::Handle::current().block_on(ask(url, &body)) {
             Ok(answer) => answer,
             Err(error) => refuse!("--llm: {} gave no steps: {error:#}", base.host_str().unwrap_or("it")),
@@ -54,7 +60,8 @@ impl Llm {
 
 async fn ask(url: reqwest::Url, body: &Value) -> Result<String> {
     // A redirect would take the report to a place that the user did not name.
-    let client = reqwest::Client::builder().timeout(TIME_LIMIT).redirect(reqwest::redirect::Policy::none()).build()?;
+    let client =
+        reqwest::Client::builder().timeout(TIME_LIMIT).redirect(reqwest::redirect::Policy::none()).build()?;
     let mut request = client.post(url).header("content-type", "application/json").body(body.to_string());
     if let Ok(key) = std::env::var("DROVER_LLM_KEY") {
         request = request.bearer_auth(key);

@@ -69,7 +69,9 @@ impl Reproduce {
         }
         let mapping = self.mapping.as_deref().map(read_mapping).transpose()?;
         let has_trace = trace.is_some() || reports.iter().any(|(.., report)| report.trace.is_some());
-        let graph = (has_trace || self.llm.llm.is_some()).then(|| knowledge::graph(&subject.app, blobs)).transpose()?;
+        let graph = (has_trace || self.llm.llm.is_some())
+            .then(|| knowledge::graph(&subject.app, blobs))
+            .transpose()?;
         let locate =
             |graph: &Graph, trace: &Trace| Ok(Crash::find(graph, trace, mapping.as_ref())?.trace().clone());
         let trace: Option<Result<_>> = graph.as_ref().zip(trace).map(|(graph, trace)| locate(graph, &trace));
@@ -77,8 +79,8 @@ impl Reproduce {
 
         let is_folder = reports.len() > 1;
         let labels = graph.iter().filter(|_| self.llm.llm.is_some()).flat_map(Graph::labels).collect_vec();
-for (name, text, mut report) in reports {
-let proposal = self.llm.propose(&text, &labels)?;
+        for (name, text, mut report) in reports {
+            let proposal = self.llm.propose(&text, &labels)?;
             let has_steps = !report.instructions.is_empty();
             let pasted =
                 match graph.as_ref().zip(report.trace.take()).map(|(graph, it)| (locate(graph, &it), it)) {
@@ -90,7 +92,7 @@ let proposal = self.llm.propose(&text, &labels)?;
                     found => found.and_then(|(located, _)| located.ok()),
                 };
             let report = has_steps.then_some(report).or(proposal.clone());
-let goal = Goal { name, trace: trace.clone().or(pasted), report, proposal };
+            let goal = Goal { name, trace: trace.clone().or(pasted), report, proposal };
             if goal.is_empty() && !is_folder {
                 refuse!(
                     "{} has neither steps nor a stack trace; `coord app steps` shows what was understood",
@@ -129,7 +131,7 @@ let goal = Goal { name, trace: trace.clone().or(pasted), report, proposal };
         }
         let read = |file: &PathBuf| {
             let text = text_of(file, 1)?;
-let report = BugReport::read(&text).with_context(|| file.display().to_string())?;
+            let report = BugReport::read(&text).with_context(|| file.display().to_string())?;
             Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), text, report))
         };
         files.iter().map(read).collect()

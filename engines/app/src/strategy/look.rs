@@ -72,9 +72,14 @@ pub(crate) fn is_icon(screen: &Screen, index: usize) -> bool {
             && (widget.class.contains("Overflow") || widget.class.contains("ImageButton"))
 }
 
-/// Whether it is a wheel for a number, a date or a time, or a part of one.
-pub(crate) fn is_picker(widget: &Widget) -> bool {
-    widget.class == "NumberPicker" || widget.id == "numberpicker_input"
+/// Whether it is Android's own picker of a number, a date or a time, or a part of one.
+pub(crate) fn is_in_picker(screen: &Screen, index: usize) -> bool {
+    screen.widgets[index].id == "numberpicker_input"
+        || std::iter::once(index).chain(around(screen, index)).any(|it| is_picker(&screen.widgets[it]))
+}
+
+fn is_picker(widget: &Widget) -> bool {
+    ["NumberPicker", "DatePicker", "TimePicker"].contains(&widget.class.as_str())
 }
 
 /// Whether the widget, or something inside it, is checked.
@@ -105,8 +110,11 @@ pub(crate) fn overlay(screen: &Screen) -> Option<&str> {
     if !is_small && !screen.widgets.iter().any(|widget| widget.id == "parentPanel") {
         return None;
     }
-    let is_title =
-        |index: &usize| !screen.widgets[*index].takes_touches() && list_of(screen, *index).is_none();
+    let is_title = |index: &usize| {
+        !screen.widgets[*index].takes_touches()
+            && list_of(screen, *index).is_none()
+            && !is_in_picker(screen, *index)
+    };
     Some(
         (0..screen.widgets.len())
             .filter(is_title)

@@ -25,7 +25,7 @@ pub(crate) struct Atlas {
     pub fed_at: u32,
     /// How often a report's steps have been started on.
     pub episodes: u32,
-pub stretches: u32,
+    pub stretches: u32,
     pub views: Map<Key, View>,
     pub controls: Map<Key, Control>,
     /// Of the members after the first, which says nothing about how alike they are.
@@ -129,7 +129,7 @@ impl Control {
             face,
             is_on: one.widget.is_some_and(|index| look::is_on(screen, index)),
             is_trivial: one.widget.is_some_and(|index| {
-                look::is_picker(&screen.widgets[index])
+                look::is_in_picker(screen, index)
                     || one.kind == Kind::LongPress && look::is_icon(screen, index)
             }),
             cost,
@@ -194,7 +194,7 @@ impl Atlas {
         };
         self.clock = self.clock.max(other.clock);
         self.stretches = self.stretches.max(other.stretches);
-self.episodes =  self.episodes.max(other.episodes);
+        self.episodes = self.episodes.max(other.episodes);
         join(&mut self.families, other.families, more_tried);
         join(&mut self.kinds, other.kinds, more_tried);
         join(&mut self.controls, other.controls, |ours, theirs| {

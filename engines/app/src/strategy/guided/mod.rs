@@ -48,8 +48,8 @@ pub(crate) struct Guided<'a> {
     route: VecDeque<Key>,
     current: Option<Attempt>,
     encore: Encore,
-/// Whether the follower has a language model's steps, and not the report's own.
-is_proposed: bool,
+    /// Whether the follower has a language model's steps, and not the report's own.
+    is_proposed: bool,
 }
 
 /// What the steps of a move have brought.
@@ -87,9 +87,9 @@ impl<'a> Guided<'a> {
     ) -> Self {
         atlas.trim();
         atlas.stretches += 1;
-let goal = knowledge.goal.as_ref();
-let proposal = goal.and_then(|goal| goal.proposal.as_ref()).filter(|_| atlas.stretches % 2 == 1);
-let report = proposal.or(goal.and_then(|goal| goal.report.as_ref()));
+        let goal = knowledge.goal.as_ref();
+        let proposal = goal.and_then(|goal| goal.proposal.as_ref()).filter(|_| atlas.stretches % 2 == 1);
+        let report = proposal.or(goal.and_then(|goal| goal.report.as_ref()));
         Self {
             atlas,
             constants: &knowledge.constants,
@@ -100,7 +100,7 @@ let report = proposal.or(goal.and_then(|goal| goal.report.as_ref()));
             route: VecDeque::new(),
             current: None,
             encore: Encore::default(),
-is_proposed: proposal.is_some(),
+            is_proposed: proposal.is_some(),
         }
     }
 
@@ -296,7 +296,11 @@ impl Strategy for Guided<'_> {
     }
 
     fn followed(&self) -> BTreeSet<usize> {
-        self.follower.as_ref().filter(|_| !self.is_proposed).map(|follower| follower.followed.clone()).unwrap_or_default()
+        self.follower
+            .as_ref()
+            .filter(|_| !self.is_proposed)
+            .map(|follower| follower.followed.clone())
+            .unwrap_or_default()
     }
 
     fn observe(&mut self, outcome: &Outcome) {

@@ -131,7 +131,7 @@ impl Scene {
             }
             let name = fingerprint((family, gist(look::label(screen, index)), look::is_on(screen, index)));
             let nth = *namesakes.entry((name, kind)).and_modify(|count| *count += 1).or_insert(0);
-            if kind == Kind::Spoil && !look::is_picker(widget) {
+            if kind == Kind::Spoil && !look::is_in_picker(screen, index) {
                 self.fields.push(index);
             }
             if list.is_none() || nth < ALIKE_ROWS || kind == Kind::Spoil {
