@@ -50,9 +50,10 @@ pub(super) fn is_complaint(text: &str) -> bool {
     COMPLAINT.is_match(text)
 }
 
-/// Whether it starts with a verb.
+/// Whether it starts with a verb, as a step does and a heading does not.
 pub(super) fn is_order(text: &str) -> bool {
-    text.split_whitespace().next().is_some_and(|word| lexicon::act(word, false).is_some())
+    let first = text.split_whitespace().next().filter(|word| !word.ends_with("ed") && !word.ends_with("ing"));
+    first.is_some_and(|word| lexicon::act(word, false).is_some())
 }
 
 #[derive(Default)]
@@ -192,8 +193,11 @@ impl Reader {
         if place.is_some() && at > 1 {
             self.place = PLACE_FIRST.captures(&words[..at].join(" ")).map(|found| found[1].to_owned());
         }
-        // What follows a complaint is no part of the step.
-        let rest = words[at + 1..].join(" ");
+        // Neither its purpose nor a complaint is a part of the step.
+        let is_purpose =
+            |next: &usize| words[*next] == "to" && words.get(next + 1).is_some_and(|word| is_order(word));
+        let end = (at + 2..words.len()).find(is_purpose).filter(|_| act == Act::Tap).unwrap_or(words.len());
+        let rest = words[at + 1..end].join(" ");
         let rest = COMPLAINT
             .find(&rest)
             .filter(|found| found.start() > 0)

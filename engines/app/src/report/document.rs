@@ -24,7 +24,7 @@ patterns! {
     BULLET = r"(?i)^\s*(?:(?:step\s*)?\d+\s*[.):]\s*-?|step\s*\d+|[-*+•]|\(\d+\))\s*";
     /// A number in running text that starts the next step.
     NUMBER = r"\s\d{1,2}[.)]\s+";
-    STEPS = r"(?i)\bsteps?\b|\brepro|\breplicate|^str\b|^when$|^how to";
+    STEPS = r"(?i)\bsteps?\b|\brepro(?:duce|duction|ducing)?\b|\breplicate|^str\b|^when$|^how to";
     ASIDE = r"(?i)^(?:\w+ ){0,3}?(?:expected|environment|versions?|devices?|smartphone|logs?|logcat|screenshots?|acknowledge?ments?|solution|information|info|research|checklist|stack ?trace|exception|trace|specifications|recording|os|other details|additional context|context)\b";
     PROSE = r"(?i)^(?:\w+ ){0,2}?(?:describe|description|actual|current|observed|summary|what|problem|issue|bug)\b";
 }

@@ -125,7 +125,8 @@ fn stem(word: &str) -> String {
 }
 
 pub(super) fn is_determiner(word: &str) -> bool {
-    is_in(DETERMINERS, word)
+    // In capitals it is mostly a name: "account A".
+    word != "A" && is_in(DETERMINERS, word)
 }
 
 pub(super) fn is_indefinite(word: &str) -> bool {
