@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use anyhow::Result;
+use drover_analysis::runs::{self, LOGCAT, Run, TRIAL, Wanted};
+use drover_analysis::{Statistics, Trial};
 use drover_common::campaign::CampaignId;
 use drover_common::finding::{Finding, Retest};
 use drover_common::store::Store;
@@ -9,6 +12,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::catalogue::Catalogue;
+use crate::folder;
 use crate::record::CampaignView;
 use crate::view::finding::{self, FindingSummary};
 use crate::view::text::indented;
@@ -23,6 +27,9 @@ pub struct Comparison {
     pub persisting: Vec<FindingSummary>,
     /// Not hit again, and not shown to pass either.
     pub not_retested: Vec<FindingSummary>,
+    /// For campaigns on apps, each of whose instances is one trial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statistics: Option<Statistics>,
 }
 
 /// What a campaign says about a finding.
@@ -75,6 +82,25 @@ impl Comparison {
     }
 }
 
+/// One for each instance of a campaign on apps; none for other kinds.
+pub(crate) async fn trials(store: &Store, view: &CampaignView, wanted: &Wanted) -> Result<Vec<Trial>> {
+    let files = || folder::exhibited(&view.record().exhibits);
+    let text =
+        async |parts| anyhow::Ok(String::from_utf8_lossy(&folder::joined(store, parts).await?).into_owned());
+    let mut trials = Vec::new();
+    for (run, log) in files().filter_map(|(path, parts)| Some((path.strip_suffix(LOGCAT)?, parts))) {
+        let mut tool_logs = Vec::new();
+        for (_, parts) in files().filter(|(path, _)| path.strip_prefix(run).is_some_and(runs::is_tool_log)) {
+            tool_logs.push(text(parts).await?);
+        }
+        trials.push(Run::of(&text(log).await?, runs::events_in(&tool_logs), wanted).trial);
+    }
+    for (_, parts) in files().filter(|(path, _)| path.ends_with(TRIAL)) {
+        trials.push(runs::trial_of(&text(parts).await?)?);
+    }
+    Ok(trials)
+}
+
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "From {} to {}\n", self.old_campaign, self.new_campaign)?;
@@ -85,6 +111,6 @@ impl fmt::Display for Comparison {
             let table = if findings.is_empty() { String::new() } else { finding::table(findings) };
             writeln!(f, "{heading}: {}\n{}", findings.len(), indented(&table))?;
         }
-        Ok(())
+        self.statistics.iter().try_for_each(|statistics| write!(f, "{statistics}"))
     }
 }

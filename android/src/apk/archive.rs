@@ -1,12 +1,14 @@
 //! The files inside an APK or a jar.
 
-use std::io::{self, Cursor, Read};
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read, Write};
 
 use anyhow::Result;
 use apk_info_axml::AXML;
 use apk_info_xml::Element;
 use drover_common::refuse;
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -49,4 +51,24 @@ pub(crate) fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("it is larger than 1 GiB"));
     }
     Ok(bytes)
+}
+
+/// A copy of an APK in which these files are replaced or added. Its signature no longer holds.
+pub fn with_files(apk: &[u8], files: &BTreeMap<String, Vec<u8>>) -> Result<Vec<u8>> {
+    let (Archive(mut old), mut new) = (Archive::open(apk)?, ZipWriter::new(Cursor::new(Vec::new())));
+    let mut options = SimpleFileOptions::default();
+    for index in 0..old.len() {
+        let entry = old.by_index_raw(index)?;
+        if files.contains_key(entry.name()) {
+            // An app may ask for its code to be run straight from the APK, which must then not be compressed.
+            options = options.compression_method(entry.compression());
+        } else {
+            new.raw_copy_file(entry)?;
+        }
+    }
+    for (name, bytes) in files {
+        new.start_file(name, options)?;
+        new.write_all(bytes)?;
+    }
+    Ok(new.finish()?.into_inner())
 }

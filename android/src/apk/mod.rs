@@ -13,7 +13,7 @@ use drover_common::engine::Stop;
 use drover_common::{cache, process};
 
 pub use apk_info_xml::Element;
-pub use archive::Archive;
+pub use archive::{Archive, with_files};
 pub use resources::Resources;
 
 use crate::sdk;

@@ -14,6 +14,8 @@ use super::{Exit, blocking};
 pub(super) enum App {
     /// Summarise an app's graph, export it, or list the callbacks that a crash needs
     Analyze(drover_analysis::commands::Analyze),
+    /// Tell which of a fuzzer's runs reproduced a crash, when, and through which callbacks
+    Check(drover_analysis::commands::Check),
     /// List the crashes, hangs and stack traces in a log
     Crashes(drover_app::Crashes),
     /// Write a signed APK in which the callbacks that a crash does not need do nothing
@@ -28,6 +30,7 @@ impl App {
     pub(super) async fn run(self, context: &Context) -> Result<Exit> {
         match self {
             Self::Analyze(analyze) => answer(context, move || analyze.run()).await,
+            Self::Check(check) => answer(context, move || check.run()).await,
             Self::Crashes(crashes) => answer(context, move || crashes.run()).await,
             Self::Instrument(instrument) => answer(context, move || instrument.run()).await,
             Self::Replay(replay) => self::replay(context, replay).await,

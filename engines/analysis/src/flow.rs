@@ -204,7 +204,12 @@ impl Flow {
 
     /// What `register` can hold before the instruction at `site`.
     pub(crate) fn values(&self, site: Site, register: u16) -> Values {
-        Query::new(self, 0, false).run(site, register)
+        self.values_for(None, site, register)
+    }
+
+    /// The same when the site's method is called from one place.
+    pub(crate) fn values_for(&self, caller: Option<Site>, site: Site, register: u16) -> Values {
+        Query { call: caller.zip(Some(site.method)), ..Query::new(self, 0, false) }.run(site, register)
     }
 
     /// The same if all of it can be known, which is much quicker to refute.
@@ -214,8 +219,8 @@ impl Flow {
     }
 
     /// The texts that a call is given as a label, directly or as resources.
-    pub(crate) fn labels(&self, site: Site, call: &Call) -> Vec<Arc<str>> {
-        Query::new(self, 0, false).labels(site, call)
+    pub(crate) fn labels(&self, caller: Option<Site>, site: Site, call: &Call) -> Vec<Arc<str>> {
+        Query { call: caller.zip(Some(site.method)), ..Query::new(self, 0, false) }.labels(site, call)
     }
 
     /// The menu item that a call adds: its keys and its titles.
@@ -228,6 +233,8 @@ struct Query<'a> {
     flow: &'a Flow,
     nesting: u8,
     wants_all: bool,
+    /// The only call of a method that counts.
+    call: Option<(Site, MethodId)>,
     /// Also those that are done, so that none is followed twice.
     places: SmallVec<[(Site, u16); 8]>,
     values: Values,
@@ -235,7 +242,7 @@ struct Query<'a> {
 
 impl<'a> Query<'a> {
     fn new(flow: &'a Flow, nesting: u8, wants_all: bool) -> Self {
-        Self { flow, nesting, wants_all, places: SmallVec::new(), values: Values::default() }
+        Self { flow, nesting, wants_all, call: None, places: SmallVec::new(), values: Values::default() }
     }
 
     fn run(mut self, site: Site, register: u16) -> Values {
@@ -260,7 +267,7 @@ impl<'a> Query<'a> {
     }
 
     fn ask(&self, site: Site, register: u16) -> Values {
-        Query::new(self.flow, self.nesting + 1, false).run(site, register)
+        Query { call: self.call, ..Query::new(self.flow, self.nesting + 1, false) }.run(site, register)
     }
 
     fn found(&mut self, value: Value) -> Option<()> {
@@ -291,7 +298,10 @@ impl<'a> Query<'a> {
         }
         self.values.is_open |= flow.may_be_called_back(method);
         let passed = |site| Some((site, *flow.call(site)?.registers.get(usize::from(slot))?));
-        self.follow(flow.callers(method).filter_map(passed))
+        match self.call {
+            Some((caller, callee)) if callee == method => self.follow(passed(caller)),
+            _ => self.follow(flow.callers(method).filter_map(passed)),
+        }
     }
 
     fn made_at(&mut self, site: Site) -> Option<()> {

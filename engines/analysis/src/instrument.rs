@@ -1,13 +1,13 @@
 //! Rewrites an app so that its irrelevant callbacks do nothing, and all of them log as Mole's do.
 
-use std::fmt::Write as _;
+use std::collections::HashSet;
+use std::fmt::Write;
 use std::fs;
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use drover_android::apk::{self, Archive};
+use drover_android::apk;
 use drover_android::dex::Dex;
 use drover_android::java::jdk::{Jdk, TOOL_FLAGS};
 use drover_android::jvm;
@@ -15,8 +15,6 @@ use drover_common::engine::Stop;
 use drover_common::target::Location;
 use drover_common::{process, refuse};
 use itertools::Itertools;
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
 use crate::aim::Callback;
 use crate::graph::{Graph, NodeId};
@@ -99,12 +97,11 @@ impl Plan {
     pub(crate) fn apply(&self, apks: &[Vec<u8>], stop: &Stop) -> Result<Vec<Vec<u8>>> {
         let folder = tempfile::tempdir()?;
         let file = |apk: usize, dex: &str| folder.path().join(format!("{apk}-{dex}"));
-        let classes =
-            self.0.lines().filter_map(|row| row.split('(').next()?.rsplit_once('.')).map(|(class, _)| class);
-        let classes: std::collections::HashSet<_> = classes.collect();
-        let (mut files, mut counts) = (Vec::new(), Vec::new());
+        let classes = self.0.lines().filter_map(|row| Some(row.split('(').next()?.rsplit_once('.')?.0));
+        let classes: HashSet<_> = classes.collect();
+        let (mut files, mut names) = (Vec::new(), Vec::new());
         for (index, apk) in apks.iter().enumerate() {
-            let dexes = Dex::all_of(&mut Archive::open(apk)?)?;
+            let dexes = Dex::all_in(apk)?;
             // The first gets the hooks, since old versions of Android load the others late.
             for dex in &dexes {
                 if files.is_empty() || dex.classes().any(|class| classes.contains(class.name().as_str())) {
@@ -112,16 +109,18 @@ impl Plan {
                     files.push(file(index, &dex.name));
                 }
             }
-            counts.push(dexes.len());
+            names.push(dexes.into_iter().map(|dex| dex.name).collect_vec());
         }
         fs::write(folder.path().join("plan"), &self.0)?;
         rewrite(&folder.path().join("plan"), &files, stop)?;
-        let repacked = apks
-            .iter()
-            .zip(counts)
-            .enumerate()
-            .map(|(index, (apk, count))| repack(apk, count, |name| file(index, name)));
-        repacked.map(|apk| apk::sign(&apk?, stop)).collect()
+        let sign = |(index, (apk, names)): (usize, (&Vec<u8>, Vec<String>))| {
+            let read = |name: &str| fs::read(file(index, name)).ok();
+            let rewritten = names.iter().filter_map(|name| Some((name.clone(), read(name)?)));
+            let halves = names.iter().filter_map(|name| read(&format!("{name}.more")));
+            let added = (names.len() + 1..).map(|number| format!("classes{number}.dex")).zip(halves);
+            apk::sign(&apk::with_files(apk, &rewritten.chain(added).collect())?, stop)
+        };
+        apks.iter().zip(names).enumerate().map(sign).collect()
     }
 }
 
@@ -143,26 +142,4 @@ fn rewrite(plan: &Path, files: &[PathBuf], stop: &Stop) -> Result<()> {
         finished.stderr.trim()
     );
     Ok(())
-}
-
-/// The APK with each DEX file that has a rewritten one replaced. It has `dexes` of them so far.
-fn repack(apk: &[u8], mut dexes: usize, rewritten: impl Fn(&str) -> PathBuf) -> Result<Vec<u8>> {
-    let (mut old, mut new) = (ZipArchive::new(Cursor::new(apk))?, ZipWriter::new(Cursor::new(Vec::new())));
-    for index in 0..old.len() {
-        let entry = old.by_index_raw(index)?;
-        let name = entry.name().to_owned();
-        if !name.ends_with(".dex") || name.contains('/') || !rewritten(&name).exists() {
-            new.raw_copy_file(entry)?;
-            continue;
-        }
-        let options = SimpleFileOptions::default().compression_method(entry.compression());
-        new.start_file(&name, options)?;
-        new.write_all(&fs::read(rewritten(&name))?)?;
-        if let Ok(more) = fs::read(rewritten(&format!("{name}.more"))) {
-            dexes += 1;
-            new.start_file(format!("classes{dexes}.dex"), options)?;
-            new.write_all(&more)?;
-        }
-    }
-    Ok(new.finish()?.into_inner())
 }

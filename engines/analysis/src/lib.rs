@@ -12,6 +12,7 @@ mod model;
 mod package;
 mod program;
 mod reach;
+pub mod runs;
 mod soot;
 mod statistics;
 

@@ -65,7 +65,7 @@ pub(crate) struct Declared {
     pub opens: Vec<String>,
     /// The widgets that it vanishes or is disabled with: those around it, and a preference's dependency.
     pub within: Vec<Key>,
-    /// Whether it starts hidden or disabled.
+    /// Whether it starts hidden or disabled, or shows only one of its children.
     pub is_off: bool,
 }
 
@@ -239,7 +239,8 @@ impl Package {
             on_click: self.label(element, "onClick"),
             opens: opens.chain(element.attr("fragment")).map(|name| self.class_name(name)).collect(),
             within: within.iter().cloned().chain(preference("dependency")).collect(),
-            is_off: element.attr("visibility").is_some_and(|value| !matches!(value, "0" | "visible"))
+            is_off: ["Switcher", "Flipper", "Animator"].iter().any(|ending| element.name().ends_with(ending))
+                || element.attr("visibility").is_some_and(|value| !matches!(value, "0" | "visible"))
                 || ["visible", "enabled", "clickable"].iter().any(|name| element.attr(name) == Some("false")),
         }
     }

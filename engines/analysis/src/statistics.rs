@@ -3,13 +3,13 @@
 use std::fmt;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Up to this many trials in all, Mann-Whitney's p is exact. That takes about the fourth power of it in steps.
 const MAX_EXACT: usize = 60;
 
 /// One run of a fuzzer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
     /// Until the crash, or else to its end.
     pub seconds: f64,

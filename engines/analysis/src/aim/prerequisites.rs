@@ -29,6 +29,7 @@ pub(super) struct Prerequisites<'a> {
     /// With how many derivations each was followed.
     states: FxHashMap<State, u8>,
     guards: FxHashSet<(Site, u32, bool)>,
+    shown: FxHashSet<Key>,
     screens_with_rows: FxHashSet<Option<usize>>,
 }
 
@@ -40,6 +41,7 @@ impl<'a> Prerequisites<'a> {
             slicer: Slicer::new(&graph.flow),
             states: FxHashMap::default(),
             guards: FxHashSet::default(),
+            shown: FxHashSet::default(),
             screens_with_rows: FxHashSet::default(),
         }
     }
@@ -104,31 +106,7 @@ impl<'a> Prerequisites<'a> {
     fn need_widget(&mut self, search: &mut Search, id: NodeId, screen: Option<usize>, need: Need) {
         let graph = self.graph;
         let Some(input) = graph.input(id) else { return };
-        let around = graph.widgets_of(id).flat_map(|widget| &widget.declared.within);
-        for key in input.key.iter().chain(around).unique() {
-            let is_off =
-                graph.widgets.iter().any(|it| it.declared.key.as_ref() == Some(key) && it.declared.is_off);
-            for attribute in [VISIBILITY, ENABLED] {
-                let state = State::Attribute(Some(key.clone()), attribute);
-                let turns_on = |site: &Site, is_on: bool| {
-                    let Some(call) = graph.flow.call(*site) else { return true };
-                    // `View.VISIBLE` is 0.
-                    call.arguments()
-                        .last()
-                        .is_none_or(|(register, kind)| self.can_be(*site, register, is_on == (kind == "I")))
-                };
-                let sites = self.writers.get(&state);
-                let is_off = is_off
-                    || sites.iter().any(|site| {
-                        turns_on(site, false) && self.is_given(search, *site, Likelihood::Possible)
-                    });
-                let sites = sites.iter().copied().filter(|site| is_off && turns_on(site, true)).collect_vec();
-                self.need_sites(search, &state, sites, need);
-            }
-            if let Key::Preference(name) = key {
-                self.need(search, State::Preference(Some(name.clone())), need, 0);
-            }
-        }
+        input.key.iter().for_each(|key| self.need_shown(search, key, need));
         if input.key.is_none() && input.family == Family::Preference {
             self.need(search, State::Preference(None), need, 0);
         }
@@ -139,6 +117,49 @@ impl<'a> Prerequisites<'a> {
             && self.screens_with_rows.insert(screen)
         {
             self.need_rows(search, screen, need);
+        }
+    }
+
+    /// The code that shows and enables a widget and those around it, if they start out hidden or disabled.
+    fn need_shown(&mut self, search: &mut Search, key: &Key, need: Need) {
+        let graph = self.graph;
+        let declared = |key: &Key| {
+            graph
+                .widgets
+                .iter()
+                .map(|it| &it.declared)
+                .filter(|it| it.key.as_ref() == Some(key))
+                .collect_vec()
+        };
+        let around = declared(key).into_iter().flat_map(|widget| &widget.within);
+        for key in
+            std::iter::once(key).chain(around).filter(|key| self.shown.insert((*key).clone())).collect_vec()
+        {
+            for attribute in [VISIBILITY, ENABLED] {
+                let state = State::Attribute(Some(key.clone()), attribute);
+                let sites = self.writers.get(&state);
+                let turns_off = |site: &Site| {
+                    self.can_turn(*site, false) && self.is_given(search, *site, Likelihood::Possible)
+                };
+                let is_off = declared(key).iter().any(|it| it.is_off) || sites.iter().any(turns_off);
+                let sites =
+                    sites.iter().copied().filter(|site| is_off && self.can_turn(*site, true)).collect_vec();
+                self.need_sites(search, &state, sites, need);
+            }
+            if let Key::Preference(name) = key {
+                self.need(search, State::Preference(Some(name.clone())), need, 0);
+            }
+        }
+    }
+
+    /// Whether a setter can turn its widget on, or else whether it can turn it off.
+    fn can_turn(&self, setter: Site, is_on: bool) -> bool {
+        let Some(call) = self.graph.flow.call(setter) else { return true };
+        match call.arguments().last() {
+            Some((register, "Z")) => self.can_be(setter, register, !is_on),
+            // `View.VISIBLE` is 0.
+            Some((register, _)) if call.name() == "setVisibility" => self.can_be(setter, register, is_on),
+            _ => true,
         }
     }
 
@@ -357,6 +378,7 @@ impl<'a> Prerequisites<'a> {
         match &state {
             State::Attribute(Some(key), attribute) if ![VISIBILITY, ENABLED].contains(attribute) => {
                 search.needs.widgets.entry(key.clone()).or_insert(need);
+                self.need_shown(search, key, need);
             }
             State::Preference(name) => {
                 let is_it = |key: &Key| matches!(key, Key::Preference(it) if name.as_ref().is_none_or(|name| name == it));

@@ -43,7 +43,7 @@ const ATTRIBUTES: [(&str, &[&str], &[&str]); 9] = [
     (
         VISIBILITY,
         &["getVisibility", "isShown", "isVisible"],
-        &["setVisibility", "setVisible", "setGroupVisible"],
+        &["setVisibility", "setVisible", "setGroupVisible", "showNext", "showPrevious", "setDisplayedChild"],
     ),
     (
         ENABLED,

@@ -1,6 +1,7 @@
 //! The subcommands of `coord app` that this crate serves, and the flags that they share.
 
 mod analyze;
+mod check;
 mod instrument;
 
 use std::fs;
@@ -15,6 +16,7 @@ use drover_common::refuse;
 use itertools::Itertools;
 
 pub use analyze::Analyze;
+pub use check::Check;
 pub use instrument::Instrument;
 
 use crate::{CallGraph, Config, Crash, Further, Graph, Level, Mapping, Settings};
@@ -107,14 +109,14 @@ impl Subject {
     }
 }
 
-fn read_text(file: &Path) -> Result<String> {
+pub(crate) fn read_text(file: &Path) -> Result<String> {
     match fs::read(file) {
         Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
         Err(error) => refuse!("cannot read {}: {error}", file.display()),
     }
 }
 
-fn read_trace(file: &Path) -> Result<Trace> {
+pub(crate) fn read_trace(file: &Path) -> Result<Trace> {
     match Trace::parse(&read_text(file)?) {
         Some(trace) => Ok(trace),
         None => refuse!("there is no stack trace in {}", file.display()),

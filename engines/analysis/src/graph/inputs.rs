@@ -8,7 +8,7 @@ use super::{Input, Link, Node, NodeId, Widget};
 use crate::flow::{STRING, Value};
 use crate::listeners::{Family, Gesture, Listener, XML_CLICK};
 use crate::package::{Declared, Key, LIST};
-use crate::program::{Call, ClassId, MethodId, Origin, Site};
+use crate::program::{Call, ClassId, Definition, MethodId, Origin, Site, flag};
 
 /// The widgets that a listener is set on.
 #[derive(Clone)]
@@ -45,14 +45,24 @@ impl Builder<'_> {
                 else {
                     continue;
                 };
-                for (class, variant) in self.classes_of(&flow.values(site, register).known) {
-                    let entries = self.entries(class).into_iter().filter(|entry| self.declares(kind, *entry));
-                    entries
-                        .collect_vec()
-                        .into_iter()
-                        .for_each(|entry| self.hand_over(site, &call, entry, variant));
-                }
+                // A helper such as `listen(id, listener)` pairs them anew for each caller.
+                let is_passed_in = match flow.body(method).definitions(site.at, register)[..] {
+                    [Definition::Parameter(slot)] => slot > 0 || program.methods[method].is(flag::STATIC),
+                    _ => false,
+                };
+                let callers =
+                    if is_passed_in { flow.callers(method).map(Some).collect() } else { vec![None] };
+                callers.into_iter().for_each(|caller| self.hand_over_all(caller, site, register, kind));
             }
+        }
+    }
+
+    fn hand_over_all(&mut self, caller: Option<Site>, site: Site, register: u16, kind: ClassId) {
+        let Some(call) = self.flow.call(site) else { return };
+        for (class, variant) in self.classes_of(&self.flow.values_for(caller, site, register).known) {
+            let entries =
+                self.entries(class).into_iter().filter(|entry| self.declares(kind, *entry)).collect_vec();
+            entries.into_iter().for_each(|entry| self.hand_over(caller, site, &call, entry, variant));
         }
     }
 
@@ -81,14 +91,22 @@ impl Builder<'_> {
         }
     }
 
-    fn hand_over(&mut self, site: Site, call: &Call, method: MethodId, variant: Variant) {
+    fn hand_over(
+        &mut self,
+        caller: Option<Site>,
+        site: Site,
+        call: &Call,
+        method: MethodId,
+        variant: Variant,
+    ) {
+        let source = self.source(caller.unwrap_or(site));
         let Some(listener) = Listener::of(self.flow.program.signature(method)) else {
             let node = self.variant(method, variant);
-            return self.link(self.source(site), Link::Posts, node);
+            return self.link(source, Link::Posts, node);
         };
         self.registered.insert((method, variant));
         let keys = if call.name().ends_with("Button") || call.name() == "setAction" {
-            let labels = self.flow.labels(site, call);
+            let labels = self.flow.labels(caller, site, call);
             for label in &labels {
                 self.add_widget(site, Key::Label(label.clone()), Family::Dialog, vec![label.to_string()]);
             }
@@ -96,13 +114,16 @@ impl Builder<'_> {
         } else if listener.family == Family::Menu && !call.class_name.ends_with("MenuItem") {
             Keys::UNKNOWN
         } else {
-            let values = call.receiver().map(|receiver| self.flow.values(site, receiver)).unwrap_or_default();
+            let values = call
+                .receiver()
+                .map(|receiver| self.flow.values_for(caller, site, receiver))
+                .unwrap_or_default();
             let known = values.widgets().collect_vec();
             let is_made_in_code =
                 values.known.iter().any(|value| matches!(value, Value::New(..) | Value::This(_)));
             Keys { is_open: values.is_open || is_made_in_code || known.is_empty(), known }
         };
-        self.listen(self.source(site), method, variant, listener, keys);
+        self.listen(source, method, variant, listener, keys);
     }
 
     fn add_widget(&mut self, site: Site, key: Key, family: Family, labels: Vec<String>) {

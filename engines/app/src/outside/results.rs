@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use drover_analysis::runs::{LOGCAT, is_event};
 use drover_android::adb::{Custody, is_systems_fault};
 use drover_android::{Device, logcat};
 use drover_common::blob::{Blobs, Digest, Files};
@@ -16,12 +17,10 @@ use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::plan::Left;
-use super::tools::is_event;
 use crate::bug::{Bug, Recording};
 use crate::devices::Place;
 use crate::task::Subject;
 
-pub(super) const LOGCAT: &str = "logcat.log";
 /// Beside the results, since Stoat writes its own beside the APK.
 const LENT_APK: &str = "app.apk";
 

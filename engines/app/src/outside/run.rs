@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use drover_analysis::runs::LOGCAT;
 use drover_android::Device;
 use drover_android::adb::{CRASH_FILTER, Care, Custody, DeviceProcess};
 use drover_common::engine::Lease;
@@ -18,7 +19,7 @@ use drover_common::unit::Work;
 
 use super::Outsider;
 use super::plan::Instance;
-use super::results::{LOGCAT, Results};
+use super::results::Results;
 use super::tools::{Launch, Start};
 use crate::devices::{Bench, Place};
 use crate::task::{Settings, Subject};

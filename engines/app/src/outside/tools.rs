@@ -204,8 +204,3 @@ impl Tool {
         }
     }
 }
-
-/// Whether a line of a tool's log stands for an input. Monkey and its descendants say `:Sending`.
-pub(super) fn is_event(line: &str) -> bool {
-    line.contains(":Sending ")
-}
