@@ -54,15 +54,21 @@ impl Resources {
     /// path, or a reference for an alias.
     pub fn files(&self, types: &[&str]) -> BTreeMap<u32, Vec<String>> {
         let mut files = BTreeMap::<_, Vec<_>>::new();
-        for (table, id, entry) in self.entries(types) {
+        for (table, id, entry) in self.entries(types, |_| true) {
             files.entry(id).or_default().extend(plain(table, entry));
         }
         files
     }
 
+    /// The strings of the default language.
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.entries(&["string"], |config| *config == ResTableConfig::default())
+            .filter_map(|(table, _, entry)| plain(table, entry))
+    }
+
     /// The resources that styles and arrays refer to.
     pub fn in_bags(&self) -> impl Iterator<Item = u32> {
-        let values = self.entries(&["style", "array"]).flat_map(|(_, _, entry)| match entry {
+        let values = self.entries(&["style", "array"], |_| true).flat_map(|(_, _, entry)| match entry {
             ResTableEntry::Complex(bag) => bag.values.as_slice(),
             _ => &[],
         });
@@ -73,13 +79,22 @@ impl Resources {
         self.0.iter().flat_map(|table| table.packages().map(move |package| (table, package)))
     }
 
-    fn entries<'a>(&'a self, types: &'a [&str]) -> impl Iterator<Item = (&'a ARSC, u32, &'a ResTableEntry)> {
+    fn entries<'a>(
+        &'a self,
+        types: &'a [&str],
+        is_for: fn(&ResTableConfig) -> bool,
+    ) -> impl Iterator<Item = (&'a ARSC, u32, &'a ResTableEntry)> {
         self.packages().flat_map(move |(table, package)| {
             let is_wanted = move |kind: u8| {
                 let name = package.type_strings.get(u32::from(kind).wrapping_sub(1));
                 name.is_some_and(|name| types.contains(&&*name))
             };
-            let lists = package.resources.values().flatten().filter(move |(kind, _)| is_wanted(**kind));
+            let lists = package
+                .resources
+                .iter()
+                .filter(move |(config, _)| is_for(config))
+                .flat_map(|(_, lists)| lists)
+                .filter(move |(kind, _)| is_wanted(**kind));
             lists.flat_map(move |(kind, list)| {
                 let present = (0..=u16::MAX).zip(&list.entries);
                 let present = present.filter(|(_, entry)| !matches!(entry, ResTableEntry::NoEntry));

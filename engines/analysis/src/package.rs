@@ -83,7 +83,7 @@ pub(crate) struct Document {
 pub(crate) struct Package {
     pub name: String,
     pub components: Vec<Component>,
-    /// What the manifest, styles and service files name besides.
+    /// What the manifest, styles, strings and service files name besides.
     pub roots: Document,
     pub resources: Resources,
     /// Layouts, menus, preferences and navigation graphs.
@@ -124,6 +124,7 @@ impl Package {
             }
         }
         roots.references.extend(package.resources.in_bags());
+        roots.classes.extend(package.resources.texts().filter(|text| may_be_class(text)));
         package.roots = roots;
         for (id, values) in package.resources.files(&["layout", "menu", "navigation", "xml"]) {
             let mut document = Document::default();

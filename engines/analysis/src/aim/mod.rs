@@ -87,6 +87,9 @@ impl<'a> Aim<'a> {
         let doubt = match level {
             Level::Baseline => Some(BASELINE),
             _ if needs.nodes.is_empty() => Some("the trace points to none of the app's own code"),
+            _ if !graph.objects.values().any(|object| needs.nodes.contains_key(object)) => {
+                Some("no way to the crash is known")
+            }
             _ if graph.flow.is_out_of_time() => Some("the time limit passed before anything was ruled out"),
             _ => None,
         };

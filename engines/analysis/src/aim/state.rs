@@ -29,6 +29,11 @@ pub(super) enum State {
     Attachment,
     /// That a screen has been left.
     Exit,
+    /// That the dialog or popup in a field is shown.
+    Showing(FieldId),
+    /// That a drawer or a menu has been opened, or a pager turned.
+    Opening,
+    Paging,
     /// That a dialog has been closed.
     Dismissal,
     /// That one of these calls was made, to which a callback answers.
@@ -58,15 +63,8 @@ const ATTRIBUTES: [(&str, &[&str], &[&str]); 9] = [
     ("text", &["getText", "getQuery", "getTitle"], &["setText", "append", "setQuery", "setTitle"]),
     (
         "selection",
-        &[
-            "getSelectedItem",
-            "getSelectedItemPosition",
-            "getSelectedItemId",
-            "getCurrentItem",
-            "isSelected",
-            "isActivated",
-        ],
-        &["setSelection", "setCurrentItem", "setSelected", "setActivated"],
+        &["getSelectedItem", "getSelectedItemPosition", "getSelectedItemId", "isSelected", "isActivated"],
+        &["setSelection", "setSelected", "setActivated"],
     ),
     ("focus", &["isFocused", "hasFocus"], &["requestFocus", "clearFocus"]),
     ("value", &["getProgress", "getRating", "getValue"], &["setProgress", "setRating", "setValue"]),
@@ -180,6 +178,9 @@ impl State {
             Self::Intent => "sends an intent that the crash reads".to_owned(),
             Self::Files => "changes files".to_owned(),
             Self::Attachment => "can leave a fragment without its activity".to_owned(),
+            Self::Showing(field) => format!("shows {}", program.fields[*field].name),
+            Self::Opening => "opens a drawer or a menu".to_owned(),
+            Self::Paging => "turns a page".to_owned(),
             Self::Exit | Self::Dismissal => "closes a window".to_owned(),
             Self::Signal(calls) => format!("sets off a callback, by {} or the like", calls[0]),
         }
@@ -191,6 +192,7 @@ impl State {
             name if is_database(call) && (name.contains("uery") || call.class_name.ends_with("Cursor")) => {
                 vec![Self::Database]
             }
+            "getCurrentItem" => vec![Self::Paging],
             "getIntent" => vec![Self::Intent],
             "getView" | "getContext" if call.class_name.contains("Fragment") => vec![Self::Attachment],
             "getActivity" | "requireActivity" | "requireContext" | "requireView" | "getFragmentManager"
@@ -239,6 +241,14 @@ impl State {
             "<init>" if ["java.io.FileOutputStream", "java.io.FileWriter"].contains(&call.class_name) => {
                 vec![Self::Files]
             }
+            "show" | "showAsDropDown" | "showAtLocation" => call
+                .receiver()
+                .into_iter()
+                .flat_map(|it| fields_in(flow, site, it))
+                .map(Self::Showing)
+                .collect(),
+            "openDrawer" | "openOptionsMenu" | "openContextMenu" | "showContextMenu" => vec![Self::Opening],
+            "setCurrentItem" => vec![Self::Paging],
             "finish" | "setResult" | "finishAffinity" => vec![Self::Exit],
             "dismiss" | "dismissAllowingStateLoss" | "dismissDialog" | "removeDialog" => {
                 vec![Self::Dismissal]

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::branches;
 use super::build::{Builder, Source};
-use super::cases::{self, Assumption, Variant};
+use super::cases::{Assumption, Variant};
 use super::{Input, Link, Node, NodeId, Widget};
 use crate::flow::{STRING, Value};
 use crate::listeners::{Family, Gesture, Listener, XML_CLICK};
@@ -158,7 +159,7 @@ impl Builder<'_> {
         };
         let mut inputs = Vec::new();
         if keys.is_open {
-            let other = case(self, selector.map(|(_, descriptor)| cases::other(descriptor)));
+            let other = case(self, selector.map(|(_, descriptor)| branches::other(descriptor)));
             keys.known.extend(other.tested);
             inputs.push((Some(Key::Id(LIST)).filter(|_| listener.name == "onListItemClick"), other.node));
         }
@@ -191,7 +192,10 @@ impl Builder<'_> {
 
     /// The callback of a context menu may test for items that only the options menu has, in code that both share.
     pub(super) fn separate_menus(&mut self) {
-        let is_of_options = |node: &Node| matches!(node, Node::Code { method, .. } if self.flow.program.signature(*method).name.ends_with("OptionsMenu"));
+        let is_of_options = |node: &Node| match *node {
+            Node::Code { method, .. } => self.flow.program.signature(method).name.ends_with("OptionsMenu"),
+            _ => false,
+        };
         let (options, others): (Vec<_>, Vec<_>) =
             self.widgets.iter().partition(|widget| is_of_options(&self.nodes[widget.holder]));
         let is_misplaced = |node: &Node| {

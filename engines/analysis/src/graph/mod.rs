@@ -1,5 +1,6 @@
 //! The graph of an app: what runs, starts, shows and listens to what.
 
+mod branches;
 mod build;
 mod calls;
 mod cases;

@@ -5,8 +5,9 @@ use drover_android::dex::insn::InsnKind;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::branches;
 use super::build::{Builder, Source};
-use super::cases::{self, Assumption, Variant};
+use super::cases::{Assumption, Variant};
 use super::inputs::Keys;
 use super::{Link, Node, NodeId};
 use crate::callbacks::Evidence;
@@ -324,9 +325,9 @@ impl<'a> Builder<'a> {
             call.argument("I").filter(|_| request.has_code).and_then(|code| flow.all_values(site, code));
         for method in answers {
             let mut case = |code| self.case(method, Assumption { parameter: Some((1, code)), variant: None });
-            let tested = case(cases::other("I")).tested;
+            let tested = case(branches::other("I")).tested;
             let is_meant =
-                |code: &&Value| !is_guess || cases::key_of(code).is_some_and(|key| tested.contains(&key));
+                |code: &&Value| !is_guess || branches::key_of(code).is_some_and(|key| tested.contains(&key));
             let nodes = match &codes {
                 Some(codes) => codes.iter().filter(is_meant).map(|code| case(code.clone()).node).collect(),
                 None if is_guess => Vec::new(),
