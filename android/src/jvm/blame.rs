@@ -167,6 +167,9 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
     if message.split([' ', '"']).any(|word| starts_with_any(word, &["sun.", "jdk.", "com.sun."])) {
         return excused("class library", "the app met one of the JDK's own classes");
     }
+    if kind == "SocketException" && message == "Network is unreachable" {
+        return excused("limits", "the sandbox refused a socket that a phone would have opened");
+    }
     if trace.frames().any(|frame| frame.class == "drover.ui.Tree") {
         return excused("stand-in", "it came of reading the screen");
     }

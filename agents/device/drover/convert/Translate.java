@@ -5,7 +5,8 @@ import static org.objectweb.asm.Opcodes.*;
 import com.googlecode.d2j.Method;
 import com.googlecode.d2j.dex.*;
 import com.googlecode.d2j.node.*;
-import com.googlecode.d2j.reader.DexFileReader;
+import com.googlecode.d2j.node.insn.*;
+import com.googlecode.d2j.reader.*;
 import java.io.*;
 import java.nio.file.*;
 import java.util.*;
@@ -33,7 +34,9 @@ public final class Translate implements DexExceptionHandler {
         for (DexClassNode type : app.clzs) {
             sourceFiles.put(type.className, type.source);
             for (DexMethodNode method : type.methods == null ? List.<DexMethodNode>of() : type.methods) {
-                if (method.codeNode != null) InlinedConstructors.mark(method.codeNode.stmts);
+                if (method.codeNode == null) continue;
+                if (method.codeNode.tryStmts != null) pinClassConstants(method.codeNode.stmts);
+                InlinedConstructors.mark(method.codeNode.stmts);
             }
         }
         try (ZipOutputStream jar =
@@ -41,6 +44,16 @@ public final class Translate implements DexExceptionHandler {
             jar.setLevel(Deflater.BEST_SPEED);
             new ExDex2Asm(new Translate())
                     .convertDex(app, name -> writerTo(jar, name, sourceFiles.get("L" + name + ";")));
+        }
+    }
+
+    /** Apps test for a class by naming it in a `try`. dex2jar would move that out, unless it is used at once. */
+    private static void pinClassConstants(List<DexStmtNode> code) {
+        Method use = new Method("Ljava/lang/Object;", "getClass", new String[0], "Ljava/lang/Class;");
+        for (ListIterator<DexStmtNode> walk = code.listIterator(); walk.hasNext(); ) {
+            if (walk.next() instanceof ConstStmtNode constant && constant.op == Op.CONST_CLASS) {
+                walk.add(new MethodStmtNode(Op.INVOKE_VIRTUAL, new int[] {constant.a}, use));
+            }
         }
     }
 

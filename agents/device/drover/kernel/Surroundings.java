@@ -51,6 +51,20 @@ public final class Surroundings {
         throw new ConnectException("failed to connect to " + to + ": ENETUNREACH (Network is unreachable)");
     }
 
+    /** A server can listen, and nobody calls. */
+    @Replaces({"java.net.ServerSocket.bind", "java.net.ServerSocket.setReuseAddress"})
+    public static void listen() {}
+
+    @Replaces("java.net.ServerSocket.accept")
+    public static Socket accept() throws SocketException {
+        try {
+            Waiting.sleep(Long.MAX_VALUE);
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        }
+        throw new SocketException("Socket closed");
+    }
+
     private static UnknownHostException unknown(String host) {
         return new UnknownHostException("Unable to resolve host \"" + host + "\": No address associated with hostname");
     }

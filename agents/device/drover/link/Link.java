@@ -28,7 +28,7 @@ public final class Link {
     private static final String JDK =
             """
         java/io/UnixFileSystem java/io/PipedInputStream java/io/PipedOutputStream java/lang/Thread
-        java/net/InetAddress java/net/Socket java/time/Clock java/time/Clock$SystemClock
+        java/net/InetAddress java/net/Socket java/net/ServerSocket java/time/Clock java/time/Clock$SystemClock
         java/text/SimpleDateFormat java/util/Date java/util/GregorianCalendar java/util/Random java/util/Timer
         java/util/TimerThread java/util/ArrayList java/lang/reflect/Field
         java/util/concurrent/CompletableFuture java/util/concurrent/CompletableFuture$Signaller
