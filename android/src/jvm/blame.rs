@@ -224,3 +224,56 @@ fn is_null_from_android(message: &str, thrower: Option<&Frame>) -> bool {
         || message.contains("value of \"android.")
         || message.contains("\"<local")
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The cause of the discard, or `app`. Frames in the package `app` are the APK's.
+    fn verdict(thrown: &str, frames: &[&str], faked: &[(&str, &str, bool)]) -> &'static str {
+        let (exception, message) = thrown.split_once(": ").unwrap_or((thrown, ""));
+        let frames = frames.iter().map(|class| json!({ "class": class, "method": "m", "in_apk": class.starts_with("app.") }));
+        let faked = faked.iter().map(|(cause, caller, is_recent)| {
+            json!({ "cause": cause, "what": "it", "caller": caller, "is_recent": is_recent })
+        });
+        let cause = json!({ "exception": exception, "message": message, "frames": frames.collect::<Vec<_>>() });
+        let death = json!({ "kind": "crash", "thread": "main", "causes": [cause], "faked": faked.collect::<Vec<_>>() });
+        match serde_json::from_value::<Death>(death).unwrap().judge() {
+            End::Discard { cause, .. } => cause,
+            _ => "app",
+        }
+    }
+
+    #[test]
+    fn what_a_phone_also_lacks_is_the_apps_crash() {
+        for (thrown, expected) in [
+            (r#"ClassNotFoundException: Didn't find class "app.Gone""#, "app"),
+            (r#"ClassNotFoundException: Didn't find class "dalvik.system.Thing""#, "class library"),
+            ("NoSuchMethodException: app.Dialog.<init>()", "app"),
+            ("NoSuchMethodError: 'void android.view.View.newer()'", "app"),
+            ("NoSuchMethodError: 'int java.lang.String.onlyOnAndroid()'", "class library"),
+            ("NoSuchMethodError: 'java.util.List app.Huge.all()'", "conversion"),
+            ("IllegalStateException: factory is class sun.security.ssl.Factory", "class library"),
+        ] {
+            assert_eq!(verdict(thrown, &["app.Main"], &[]), expected, "{thrown}");
+        }
+    }
+
+    #[test]
+    fn a_shadow_is_believed_only_where_it_copies_android() {
+        let frames = ["org.robolectric.shadows.Any", "app.Main"];
+        assert_eq!(verdict("java.lang.IllegalStateException", &frames, &[]), "stand-in");
+        assert_eq!(verdict("android.database.SQLException", &frames, &[]), "app");
+    }
+
+    #[test]
+    fn a_made_up_answer_excuses_only_what_could_follow_from_it() {
+        let crash = |faked| verdict("java.lang.NumberFormatException", &["app.Form"], &[faked]);
+        assert_eq!(crash(("native code", "app.Form", false)), "native code");
+        assert_eq!(crash(("native code", "app.Player", true)), "native code");
+        assert_eq!(crash(("native code", "app.Player", false)), "app");
+        assert_eq!(crash(("system service", "app.Form", true)), "app");
+    }
+}

@@ -33,7 +33,11 @@ fn behaves_like_a_phone(sdk: u32) {
         ("> turned; rotate", "restored turned 640"),
         ("rotate", "restored nothing 360"),
         ("> destroyed; home; destroy-activities; launch", "restored destroyed 360"),
+        ("> key", "AES"),
+        ("> tally", "tally 11"),
+        ("> tally", "tally 12"),
         ("> killed; home; kill; launch", "restored killed 360"),
+        ("> tally", "tally 11"),
     ]
     .into_iter()
     .unzip();

@@ -55,6 +55,11 @@ public final class Surroundings {
     @Replaces({"java.net.ServerSocket.bind", "java.net.ServerSocket.setReuseAddress"})
     public static void listen() {}
 
+    @Replaces("java.net.ServerSocket.getLocalPort")
+    public static int port() {
+        return 40_000;
+    }
+
     @Replaces("java.net.ServerSocket.accept")
     public static Socket accept() throws SocketException {
         try {

@@ -7,11 +7,14 @@ import android.database.Cursor;
 import android.net.Uri;
 import android.os.*;
 import android.provider.*;
+import android.security.keystore.*;
 import android.view.*;
 import android.widget.*;
 import java.io.*;
 import java.net.URL;
+import java.security.*;
 import java.util.*;
+import javax.crypto.KeyGenerator;
 
 /** Does what is typed into it, and shows what it has seen since it was installed. */
 public class Probe extends Activity implements TextView.OnEditorActionListener {
@@ -111,6 +114,12 @@ public class Probe extends Activity implements TextView.OnEditorActionListener {
             case "sleep":
                 Thread.sleep(6000);
                 break;
+            case "tally":
+                note(this, "tally " + ++Tally.count);
+                break;
+            case "key":
+                note(this, useKeyStore());
+                break;
             case "later":
                 PendingIntent ring = PendingIntent.getBroadcast(this, 0, new Intent(this, Alarm.class), 0);
                 getSystemService(AlarmManager.class)
@@ -123,6 +132,23 @@ public class Probe extends Activity implements TextView.OnEditorActionListener {
             default:
                 unsaved = command;
         }
+    }
+
+    private String useKeyStore() throws IOException {
+        try {
+            KeyGenerator maker = KeyGenerator.getInstance("AES", "AndroidKeyStore");
+            maker.init(new KeyGenParameterSpec.Builder("mine", KeyProperties.PURPOSE_ENCRYPT).build());
+            maker.generateKey();
+            KeyStore store = KeyStore.getInstance("AndroidKeyStore");
+            store.load(null);
+            return store.getKey("mine", null).getAlgorithm();
+        } catch (GeneralSecurityException e) {
+            return e.toString();
+        }
+    }
+
+    private static class Tally {
+        static int count = Integer.parseInt("10");
     }
 
     private void count(Uri uri, String what) {
