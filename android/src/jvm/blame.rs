@@ -167,6 +167,9 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
     if message.split([' ', '"']).any(|word| starts_with_any(word, &["sun.", "jdk.", "com.sun."])) {
         return excused("class library", "the app met one of the JDK's own classes");
     }
+    if message.contains("Too many open files") {
+        return excused("limits", "the sandbox's file descriptors ran out");
+    }
     if kind == "SocketException" && message == "Network is unreachable" {
         return excused("limits", "the sandbox refused a socket that a phone would have opened");
     }
@@ -234,11 +237,14 @@ mod tests {
     /// The cause of the discard, or `app`. Frames in the package `app` are the APK's.
     fn verdict(thrown: &str, frames: &[&str], faked: &[(&str, &str, bool)]) -> &'static str {
         let (exception, message) = thrown.split_once(": ").unwrap_or((thrown, ""));
-        let frames = frames.iter().map(|class| json!({ "class": class, "method": "m", "in_apk": class.starts_with("app.") }));
+        let frames = frames
+            .iter()
+            .map(|class| json!({ "class": class, "method": "m", "in_apk": class.starts_with("app.") }));
         let faked = faked.iter().map(|(cause, caller, is_recent)| {
             json!({ "cause": cause, "what": "it", "caller": caller, "is_recent": is_recent })
         });
-        let cause = json!({ "exception": exception, "message": message, "frames": frames.collect::<Vec<_>>() });
+        let cause =
+            json!({ "exception": exception, "message": message, "frames": frames.collect::<Vec<_>>() });
         let death = json!({ "kind": "crash", "thread": "main", "causes": [cause], "faked": faked.collect::<Vec<_>>() });
         match serde_json::from_value::<Death>(death).unwrap().judge() {
             End::Discard { cause, .. } => cause,

@@ -30,8 +30,9 @@ pub const NAME: &str = "jvm";
 
 /// The device finds hangs itself, so this only ends a JVM that is stuck.
 const ANSWER_LIMIT: Duration = Duration::from_secs(90);
-/// A JVM that has grown past this is replaced at the next reset.
+/// What ended processes leave behind stays in the JVM. Past these bounds it is replaced at the next reset.
 const RETIRING_MEMORY: u64 = 750 << 20;
+const RETIRING_FILES: usize = 500;
 
 /// The Android version for an app: the one asked for, or else the oldest that it was written for.
 pub fn choose_sdk(app: &App, asked: Option<u32>) -> Result<u32> {
@@ -173,7 +174,9 @@ impl Phone for JvmDevice {
 
     fn reset(&mut self, stop: &Stop) -> Result<()> {
         let request = json!({ "do": "reset" });
-        let is_fit = self.jvm.as_ref().is_some_and(|(_, budget)| budget.memory() < RETIRING_MEMORY);
+        let is_fit = self.jvm.as_ref().is_some_and(|(_, budget)| {
+            budget.memory() < RETIRING_MEMORY && budget.open_files() < RETIRING_FILES
+        });
         if is_fit && self.ask(&request, stop)?.is_ok() && self.jvm.is_some() {
             return Ok(());
         }

@@ -53,6 +53,10 @@ impl Budget {
     pub(crate) fn memory(&self) -> u64 {
         memory(self.pid)
     }
+
+    pub(crate) fn open_files(&self) -> usize {
+        fs::read_dir(format!("/proc/{}/fd", self.pid)).map_or(0, Iterator::count)
+    }
 }
 
 fn memory(pid: u32) -> u64 {

@@ -39,7 +39,7 @@ const LIMITS: [(Resource, u64); 4] = [
     (Resource::As, 8 << 30),
     (Resource::Data, 4 << 30),
     (Resource::Fsize, 256 << 20),
-    (Resource::Nofile, 1024),
+    (Resource::Nofile, 4096),
 ];
 
 /// Lets `command` read `readable`, write in `folder`, and nothing else. It starts there, with no environment.

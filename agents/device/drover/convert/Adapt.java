@@ -40,6 +40,8 @@ public final class Adapt {
         try (ZipOutputStream jar = Classes.create(out.resolve("app.jar"))) {
             for (Map.Entry<String, byte[]> entry : app.entrySet()) {
                 ClassNode node = Classes.parse(entry.getValue(), ClassReader.SKIP_FRAMES);
+                // A finalizer would run at a time of chance, perhaps in a later process than its object's.
+                node.methods.removeIf(method -> method.name.equals("finalize") && method.desc.equals("()V"));
                 node.methods.forEach(method -> adapt.adapt(node, method));
                 restartable.convert(node);
                 hooks.weave(node, new HashSet<>());

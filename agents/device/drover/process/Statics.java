@@ -27,7 +27,7 @@ public final class Statics {
     /** Called by a class when it is first used. */
     public static void signUp(Class<?> type, String resetter) {
         // These hold nothing of the app's, and are slow to fill again.
-        if (type.getName().matches(".*(Asset|Typeface|Font|Native|SystemProperties|Build|MotionEvent|Parcel).*")) {
+        if (type.getName().matches(".*(Asset|Typeface|Font|Native|SystemProperties|Build|MotionEvent|Parcel$).*")) {
             return;
         }
         (type.getName().startsWith("org.robolectric.") ? SHADOWS : FRAMEWORK).add(new Resetter(type, resetter));
