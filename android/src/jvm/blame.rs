@@ -164,7 +164,10 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
     if exception.starts_with("java.security.") {
         return excused("class library", "the JDK's ciphers differ from Android's");
     }
-    if message.split([' ', '"']).any(|word| starts_with_any(word, &["sun.", "jdk.", "com.sun."])) {
+    // A URL's connection is of the same kind on Android, under another name.
+    let is_jdks =
+        |word| starts_with_any(word, &["sun.", "jdk.", "com.sun."]) && !word.starts_with("sun.net.www.");
+    if message.split([' ', '"']).any(is_jdks) {
         return excused("class library", "the app met one of the JDK's own classes");
     }
     if message.contains("Too many open files") {
@@ -261,6 +264,7 @@ mod tests {
             ("NoSuchMethodError: 'void android.view.View.newer()'", "app"),
             ("NoSuchMethodError: 'int java.lang.String.onlyOnAndroid()'", "class library"),
             ("NoSuchMethodError: 'java.util.List app.Huge.all()'", "conversion"),
+            ("ClassCastException: class sun.net.www.Http cannot be cast to class Https", "app"),
             ("IllegalStateException: factory is class sun.security.ssl.Factory", "class library"),
         ] {
             assert_eq!(verdict(thrown, &["app.Main"], &[]), expected, "{thrown}");

@@ -1,6 +1,7 @@
 package drover.content;
 
 import android.graphics.Bitmap;
+import drover.kernel.Hook.Replaces;
 import java.io.ByteArrayOutputStream;
 import java.nio.*;
 import java.nio.charset.StandardCharsets;
@@ -32,6 +33,14 @@ public final class Samples {
         Random noise = new Random(seed);
         Arrays.setAll(pixels, i -> noise.nextInt() | 0xff000000);
         return Bitmap.createBitmap(pixels, WIDTH, HEIGHT, Bitmap.Config.ARGB_8888);
+    }
+
+    @Replaces({
+        "android.provider.MediaStore$Images$Thumbnails.getThumbnail",
+        "android.provider.MediaStore$Video$Thumbnails.getThumbnail"
+    })
+    public static Bitmap thumbnail() {
+        return picture(0);
     }
 
     public static byte[] photo(int seed) {

@@ -5,6 +5,7 @@ import java.io.*;
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.util.*;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import javax.xml.parsers.*;
 import org.robolectric.nativeruntime.NativeAllocationRegistryNatives;
@@ -47,6 +48,27 @@ public final class Library {
     @Redirects("java.lang.String.format")
     public static String format(Locale locale, String format, Object[] values) {
         return String.format(locale, format.replace("%0$", "%"), values);
+    }
+
+    @Redirects("java.util.Collections.sort")
+    public static <T> void sort(List<T> list) {
+        sort(list, null);
+    }
+
+    /** For apps that target Android 7 or older, sorting is no change that an iterator would mind. */
+    @Redirects("java.util.Collections.sort")
+    public static <T> void sort(List<T> list, Comparator<? super T> order) {
+        if (list instanceof CopyOnWriteArrayList || AppProcess.current() == null || Art.targetSdk() > 25) {
+            list.sort(order);
+            return;
+        }
+        List<T> sorted = new ArrayList<>(list);
+        sorted.sort(order);
+        ListIterator<T> places = list.listIterator();
+        for (T element : sorted) {
+            places.next();
+            places.set(element);
+        }
     }
 
     /** The framework calls overloads for each type of array. */
