@@ -145,7 +145,7 @@ impl Device {
         stream.set_read_timeout(Some(self.patience))?;
         stream.set_nodelay(true)?;
         for request in [format!("host:transport:{}", self.serial), format!("tcp:{port}")] {
-            stream.write_all(format!("{:04x}{request}", request.len()).as_bytes())?;
+            send(&mut stream, &request)?;
             let mut status = [0; 4];
             stream.read_exact(&mut status)?;
             if &status != b"OKAY" {
@@ -154,6 +154,14 @@ impl Device {
             }
         }
         Ok(stream)
+    }
+
+    /// Has the server connect to an emulator's adb port, if it has not yet.
+    pub(crate) fn announce(&self, port: u16) -> std::io::Result<()> {
+        send(
+            &mut TcpStream::connect_timeout(&self.server.into(), self.patience)?,
+            &format!("host:emulator:{port}"),
+        )
     }
 
     /// Writes a file, and the folders that lead to it.
@@ -286,6 +294,10 @@ impl Drop for DeviceFolder {
         let hurried = self.device.clone().with_patience(Duration::from_secs(5));
         hurried.output(&["rm", "-rf", &self.path], &Stop::default()).ok();
     }
+}
+
+fn send(server: &mut TcpStream, request: &str) -> std::io::Result<()> {
+    server.write_all(format!("{:04x}{request}", request.len()).as_bytes())
 }
 
 /// Reads the variables that `adb` reads.

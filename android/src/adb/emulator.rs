@@ -73,6 +73,8 @@ impl Emulator {
         let process = Daemon::spawn(command)?;
         let mut emulator = Self { avd: avd.to_owned(), device, process, _files: files, _port: lock };
         let has_booted = || {
+            // The server ignores the emulator's own word while it still lists an earlier one on this port.
+            emulator.device.announce(port + 1).ok();
             let system = System::of(&emulator.device, stop);
             Ok((system.is_ok() || emulator.has_ended()).then_some(()))
         };
