@@ -139,7 +139,7 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
         "NoSuchMethodError" if !message.split([' ', '\'']).any(is_library_member) => {
             return excused("conversion", "a method was too large or too odd to convert");
         }
-        "NoSuchMethodException" if !starts_with_any(message, &PLATFORM) => return None,
+        "NoSuchMethodException" if !starts_with_any(message, &PLATFORM) => {}
         "NoSuchMethodError"
         | "NoSuchFieldError"
         | "NoSuchFieldException"

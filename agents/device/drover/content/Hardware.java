@@ -12,6 +12,7 @@ import org.robolectric.shadows.*;
 public final class Hardware {
     private static final int SONG_MILLIS = 1000;
     private static final int READING_MILLIS = 200;
+    private static final long AUDIO_BUFFER_NANOS = 20_000_000;
     private static final int[] SENSORS = {
         Sensor.TYPE_ACCELEROMETER, Sensor.TYPE_MAGNETIC_FIELD, Sensor.TYPE_GYROSCOPE, Sensor.TYPE_LIGHT,
         Sensor.TYPE_PROXIMITY, Sensor.TYPE_GRAVITY, Sensor.TYPE_LINEAR_ACCELERATION, Sensor.TYPE_ROTATION_VECTOR,
@@ -48,6 +49,12 @@ public final class Hardware {
     @Replaces("android.hardware.SensorManager.getDefaultSensor")
     public static Sensor sensor(int type) {
         return sensors(type).stream().findFirst().orElse(null);
+    }
+
+    /** These wait for the speaker or the microphone, so a loop round them does not spin. */
+    @Before({"android.media.AudioTrack.write", "android.media.AudioRecord.read"})
+    public static void awaitAudio() {
+        java.util.concurrent.locks.LockSupport.parkNanos(AUDIO_BUFFER_NANOS);
     }
 
     /** The phone lies still on a table: a listener gets one reading, unless it leaves before that. */

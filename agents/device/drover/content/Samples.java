@@ -1,6 +1,8 @@
 package drover.content;
 
+import android.content.res.Resources;
 import android.graphics.Bitmap;
+import android.graphics.drawable.*;
 import drover.kernel.Hook.Replaces;
 import java.io.ByteArrayOutputStream;
 import java.nio.*;
@@ -41,6 +43,11 @@ public final class Samples {
     })
     public static Bitmap thumbnail() {
         return picture(0);
+    }
+
+    @Replaces({"android.app.WallpaperManager.getDrawable", "android.app.WallpaperManager.getFastDrawable"})
+    public static Drawable wallpaper() {
+        return new BitmapDrawable(Resources.getSystem(), picture(0));
     }
 
     public static byte[] photo(int seed) {

@@ -180,7 +180,7 @@ public final class Activities {
                     "mState", Binders.copy(record.saved, Bundle.CREATOR),
                     "mCompatInfo", CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, "mAssistToken", new Binder(),
                     "mShareableActivityToken", new Binder(), "mPendingResults", take(record.results),
-                    "mPendingNewIntents", take(record.newIntents)));
+                    "mPendingNewIntents", take(record.newIntents), "mReferrer", referrer(record)));
         } else if (record.isLandscape != phone.display.isLandscape()) {
             int changes = CONFIG_ORIENTATION | CONFIG_SCREEN_SIZE;
             items.add(
@@ -205,6 +205,10 @@ public final class Activities {
                 record,
                 state == State.RESUMED ? Reflect.make(ResumeActivityItem.class) : Reflect.make(PauseActivityItem.class),
                 items.toArray(new ClientTransactionItem[0]));
+    }
+
+    private String referrer(Record record) {
+        return record.intent.hasCategory(Intent.CATEGORY_LAUNCHER) ? "com.android.launcher3" : phone.packages.name();
     }
 
     private static <T> List<T> take(List<T> mail) {

@@ -1,5 +1,6 @@
 package drover.system;
 
+import android.content.pm.ConfigurationInfo;
 import android.content.res.*;
 import android.graphics.Rect;
 import android.os.LocaleList;
@@ -9,7 +10,7 @@ import drover.system.Binders.Serves;
 import java.util.Locale;
 
 /** The screen: 360 by 640 dp, at one pixel a dp and with no system bars. */
-@Serves({"IDisplayManager", "IWindowManager", "IPowerManager", "IUserManager"})
+@Serves({"IActivityManager", "IActivityTaskManager", "IDisplayManager", "IWindowManager", "IPowerManager", "IUserManager"})
 public final class Display {
     private static final int SHORT_SIDE = 360;
     private static final int LONG_SIDE = 640;
@@ -111,5 +112,9 @@ public final class Display {
 
     public boolean isUserUnlockingOrUnlocked() {
         return true;
+    }
+
+    public ConfigurationInfo getDeviceConfigurationInfo() {
+        return Reflect.set(new ConfigurationInfo(), "reqGlEsVersion", 3 << 16);
     }
 }
