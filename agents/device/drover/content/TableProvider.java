@@ -24,13 +24,16 @@ public final class TableProvider extends ContentProvider {
         List<String> terms = new ArrayList<>(List.of("1"));
         if (selection != null && !selection.isBlank()) terms.add(selection);
         if (isItem(uri)) terms.add(0, "_id = " + uri.getLastPathSegment());
-        int kind = uri.getPathSegments().size() < 2
-                ? -1
-                : List.of("images", "audio", "video")
-                        .indexOf(uri.getPathSegments().get(1));
-        if (Tables.tableOf(uri).equals("media") && kind >= 0) terms.add(0, "media_type = " + (kind + 1));
+        if (mediaType(uri) > 0) terms.add(0, "media_type = " + mediaType(uri));
         // Apps close the parenthesis themselves to add a GROUP BY, so theirs comes last.
         return "(" + String.join(") AND (", terms) + ")";
+    }
+
+    /** 1 for images, 2 for audio, 3 for video, and 0 for any other collection. */
+    private static int mediaType(Uri uri) {
+        List<String> path = uri.getPathSegments();
+        boolean isMedia = Tables.tableOf(uri).equals("media") && path.size() > 1;
+        return isMedia ? List.of("images", "audio", "video").indexOf(path.get(1)) + 1 : 0;
     }
 
     private static boolean isItem(Uri uri) {
@@ -70,6 +73,7 @@ public final class TableProvider extends ContentProvider {
     public Uri insert(Uri uri, ContentValues values) {
         String table = open(uri);
         ContentValues row = values == null ? new ContentValues() : new ContentValues(values);
+        if (mediaType(uri) > 0) row.put("media_type", mediaType(uri));
         if (table.equals("media") && !row.containsKey("_data")) {
             row.put("_data", drover.kernel.Surroundings.SHARED + "/Pictures/" + UUID.randomUUID());
         }
