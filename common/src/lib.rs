@@ -1,6 +1,7 @@
 //! The vocabulary that coordinator, workers and engines share, and the queue and store that carry it.
 
 pub mod archive;
+pub mod backlog;
 pub mod blob;
 pub mod cache;
 pub mod campaign;

@@ -51,11 +51,17 @@ pub enum Kind {
     Explore(drover_app::Options),
     /// Find the steps to a crash of an Android app, from a bug report or a stack trace
     Reproduce(Box<drover_app::Reproduce>),
+    /// Evolve calls of a rooted device's system services, in search of those that bring one down
+    Service(drover_service::Options),
 }
 
 impl Kinds for Kind {
     fn engines() -> Engines {
-        Engines(vec![Arc::new(drover_java::JavaEngine), Arc::new(drover_app::AppEngine)])
+        Engines(vec![
+            Arc::new(drover_java::JavaEngine),
+            Arc::new(drover_app::AppEngine),
+            Arc::new(drover_service::ServiceEngine),
+        ])
     }
 
     fn into_options(self) -> Box<dyn Options> {
@@ -63,6 +69,7 @@ impl Kinds for Kind {
             Self::Java(options) => Box::new(options),
             Self::Explore(options) => Box::new(options),
             Self::Reproduce(options) => options,
+            Self::Service(options) => Box::new(options),
         }
     }
 }
@@ -151,6 +158,32 @@ impl Options for drover_app::Reproduce {
 
     fn settings(&self, blobs: &dyn Blobs) -> Result<Payload> {
         self.settings(blobs)
+    }
+}
+
+impl Options for drover_service::Options {
+    fn kind(&self) -> &'static str {
+        drover_service::ServiceEngine::KIND
+    }
+
+    fn vms(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn devices(&self) -> Vec<String> {
+        self.device.clone()
+    }
+
+    fn counters(&self) -> &'static [&'static str] {
+        &["generations", "blocks", "branches", "exceptions", "restarts"]
+    }
+
+    fn relative_to(&mut self, folder: &Path) {
+        self.relative_to(folder);
+    }
+
+    fn settings(&self, _: &dyn Blobs) -> Result<Payload> {
+        self.settings()
     }
 }
 

@@ -18,6 +18,7 @@ mod report;
 mod run;
 mod secrets;
 mod serve;
+mod service;
 mod signals;
 mod status;
 mod submit;
@@ -34,7 +35,7 @@ use self::context::{Context, Globals};
 use crate::kind::{Kinds, Stage};
 use crate::view::text::printable;
 
-/// Finds bugs in Java VMs, on one machine or on a cluster
+/// Finds bugs in Java VMs, Android apps and system services, on one machine or on a cluster
 #[derive(Parser)]
 #[command(name = "coord", version, max_term_width = 110)]
 #[command(after_help = "Start with: coord run java --for 1m\n\
@@ -90,6 +91,9 @@ enum Command<K: Kinds> {
     /// Run one stage of an app campaign
     #[command(subcommand)]
     App(app::App),
+    /// Look at a device's system services
+    #[command(subcommand)]
+    Service(service::Service),
     #[command(flatten)]
     Stage(Stage),
 }
@@ -156,6 +160,7 @@ impl<K: Kinds> Command<K> {
             Self::Builds(command) => command.run(context).await?,
             Self::Serve(command) => command.run(context).await?,
             Self::Worker(command) => command.run(context).await?,
+            Self::Service(command) => command.run(context).await?,
             Self::Stage(stage) => context::print(&blocking(|| stage.run()).await?)?,
         }
         Ok(Exit::Clean)

@@ -1,0 +1,126 @@
+//! The ways to choose calls.
+
+mod genetic;
+mod guided;
+
+use anyhow::Result;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use self::genetic::Community;
+pub(crate) use self::genetic::{Fitness, Selection};
+use self::guided::Guided;
+use crate::interface::Method;
+use crate::phone::{Code, Reply};
+use crate::value::{Call, Maker, Seeds, Shapes};
+
+/// How many calls a generation has for each method, and how many individuals a population starts with.
+const POPULATION: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Strategy {
+    Guided,
+    /// Chizpurfle's.
+    Genetic(Fitness, Selection),
+    BlackBox,
+}
+
+/// The service, as a search sees it.
+pub(crate) trait Lab {
+    /// False while a method rests after failures, and for all once the search is over.
+    fn is_open(&self, member: &str) -> bool;
+
+    fn call(&mut self, call: &Call) -> Result<Reply>;
+
+    /// The blocks that have been found to bring the service down, since this was last asked.
+    fn take_harmful(&mut self) -> Vec<u32>;
+}
+
+/// All that a search works with.
+pub(crate) struct Arena<'a> {
+    pub lab: &'a mut dyn Lab,
+    pub methods: &'a [Method],
+    pub shapes: &'a Shapes,
+    pub code: &'a Code,
+    pub seeds: Option<Seeds>,
+    pub rng: ChaCha8Rng,
+}
+
+impl<'a> Arena<'a> {
+    fn maker(&mut self) -> Maker<'_> {
+        Maker::new(self.shapes, self.seeds.as_ref(), &mut self.rng)
+    }
+
+    fn call(&mut self, call: &Call) -> Result<Reply> {
+        let reply = self.lab.call(call)?;
+        self.seeds.iter_mut().for_each(|seeds| seeds.remember(&reply.results));
+        Ok(reply)
+    }
+
+    fn open_methods(&self) -> Vec<&'a Method> {
+        self.methods.iter().filter(|method| self.lab.is_open(&method.member.key)).collect()
+    }
+}
+
+/// What islands exchange: one call, or a few in a row.
+pub(crate) type Individual = Vec<Call>;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Search {
+    Guided(Guided),
+    Genetic(Community),
+    BlackBox,
+}
+
+impl Search {
+    pub(crate) fn new(strategy: Strategy) -> Self {
+        match strategy {
+            Strategy::Guided => Self::Guided(Guided::default()),
+            Strategy::Genetic(fitness, selection) => Self::Genetic(Community::new(fitness, selection)),
+            Strategy::BlackBox => Self::BlackBox,
+        }
+    }
+
+    /// Makes one plain call of each method.
+    pub(crate) fn start(&mut self, arena: &mut Arena) -> Result<()> {
+        for method in arena.methods {
+            let call = arena.maker().plain_step(&method.member);
+            let reply = arena.call(&call)?;
+            if let Self::Guided(guided) = self {
+                guided.learn(&[call], &reply, arena);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn generation(&mut self, arena: &mut Arena) -> Result<()> {
+        match self {
+            Self::Guided(guided) => guided.generation(arena),
+            Self::Genetic(community) => community.generation(arena),
+            Self::BlackBox => {
+                std::iter::repeat_n(arena.methods, POPULATION).flatten().try_for_each(|method| {
+                    let call = arena.maker().step(&method.member);
+                    arena.call(&call).map(drop)
+                })
+            }
+        }
+    }
+
+    /// The best of each method.
+    pub(crate) fn emigrants(&self) -> Vec<Individual> {
+        match self {
+            Self::Guided(guided) => guided.emigrants(),
+            Self::Genetic(community) => community.emigrants(),
+            Self::BlackBox => Vec::new(),
+        }
+    }
+
+    pub(crate) fn welcome(&mut self, immigrant: Individual, arena: &mut Arena) -> Result<()> {
+        match self {
+            Self::Guided(guided) => guided.run(&immigrant, arena)?,
+            Self::Genetic(community) => immigrant.into_iter().for_each(|call| community.welcome(call)),
+            Self::BlackBox => {}
+        }
+        Ok(())
+    }
+}

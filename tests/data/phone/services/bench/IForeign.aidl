@@ -1,0 +1,5 @@
+package bench;
+
+interface IForeign {
+    void poke(int where);
+}

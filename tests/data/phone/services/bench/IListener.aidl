@@ -1,0 +1,5 @@
+package bench;
+
+oneway interface IListener {
+    void onEvent(int what);
+}

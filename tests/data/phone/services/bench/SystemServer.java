@@ -1,0 +1,49 @@
+package bench;
+
+import android.os.Binder;
+import android.os.IBinder;
+import android.os.ServiceManager;
+import android.util.Log;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Hosts the services. As on Android, whatever a thread does not catch is logged and ends the process. */
+public final class SystemServer implements Thread.UncaughtExceptionHandler {
+    /** Work for the main thread, as a service would post to a Handler. */
+    static final BlockingQueue<Runnable> POSTED = new LinkedBlockingQueue<>();
+
+    private SystemServer() { }
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        Thread.setDefaultUncaughtExceptionHandler(new SystemServer());
+        Map<String, IBinder> services = new TreeMap<>();
+        services.put("alarms", new Alarms());
+        services.put("links", new Links());
+        services.put("sessions", new Sessions());
+        services.put("settings", new Settings());
+        services.put("hazards", new Hazards());
+        // One has no Java interface, and the other no code in this jar.
+        for (String[] names : new String[][] {{"native", "bench.INative"}, {"foreign", "bench.IForeign"}}) {
+            Binder idle = new Binder();
+            idle.attachInterface(null, names[1]);
+            services.put(names[0], idle);
+        }
+        ServiceManager.publish(services);
+        while (true) {
+            POSTED.take().run();
+        }
+    }
+
+    @Override
+    public void uncaughtException(Thread thread, Throwable thrown) {
+        StringWriter trace = new StringWriter();
+        thrown.printStackTrace(new PrintWriter(trace));
+        Log.e("AndroidRuntime", "*** FATAL EXCEPTION IN SYSTEM PROCESS: " + thread.getName() + "\n" + trace);
+        Runtime.getRuntime().halt(10);
+    }
+}
