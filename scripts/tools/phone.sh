@@ -11,7 +11,7 @@ export JAVA_TOOL_OPTIONS='-XX:+UseSerialGC -XX:TieredStopAtLevel=1'
 # The part of Android that the services and their arguments need.
 framework='android/os/(Parcel\w*|\w*Bundle|Binder|IBinder|IInterface|\w*Exception|ResultReceiver|ShellCallback|Process'
 framework+='|UserHandle|SystemProperties|Build|Trace)|android/content/(Intent|Context|ComponentName|ContentValues|ClipData|ClipDescription)'
-framework+='|android/net/Uri|android/graphics/Rect|android/accounts/Account|android/text/(TextUtils|Spann\w*)'
+framework+='|android/net/Uri|android/graphics/Rect|android/accounts/(Account|IAccountManager)|android/text/(TextUtils|Spann\w*)'
 framework+='|android/util/(Array\w*|\w*Collections|ContainerHelpers|Log|Slog|MathUtils|\w*Exception|Size\w?|Sparse\w*)'
 framework+='|com/android/internal/util/(ArrayUtils|FastPrintWriter|Preconditions|GrowingArrayUtils|XmlUtils|LineBreak\w*)|libcore/net/UriCodec'
 # Library code that is linked into the services, and so is traced.

@@ -26,6 +26,12 @@ public final class SystemServer implements Thread.UncaughtExceptionHandler {
         services.put("links", new Links());
         services.put("sessions", new Sessions());
         services.put("settings", new Settings());
+        // These four were written after the search was tuned.
+        services.put("accounts", new Accounts());
+        services.put("displays", new Displays());
+        services.put("filters", new Filters());
+        services.put("printers", new Printers());
+        // This one is for the tests.
         services.put("hazards", new Hazards());
         // One has no Java interface, and the other no code in this jar.
         for (String[] names : new String[][] {{"native", "bench.INative"}, {"foreign", "bench.IForeign"}}) {
