@@ -13,7 +13,7 @@ fn a_reboot_is_confirmed_on_its_own_device_and_tried_on_no_other() {
             .json();
         let expected = [
             "hazards logs a fatal error, Hazards: Impossible state",
-            "the device reboots after hazards's reset",
+            "the device reboots after hazards.reset",
         ];
         assert_eq!(titles(&summary), expected);
         assert_eq!(summary["stopped_after_reboots"], "hazards.reset");

@@ -1,6 +1,6 @@
-use drover_testing::{Nats, Signal, checkout, eventually};
+use drover_testing::{Nats, Signal, checkout, eventually, wait_until};
 
-use crate::{FIRST, SECOND, replay, titles, with_phones};
+use crate::{FIRST, SECOND, data, replay, titles, with_phones};
 
 /// The places of a service's planted faults, as titles end in them.
 fn planted(service: &str) -> Vec<(String, String)> {
@@ -31,9 +31,8 @@ fn survives_a_killed_worker(services: &[&str], generations: u64) {
         let status = |holds: &dyn Fn(&serde_json::Value) -> bool| {
             eventually("the campaign", || Some(site.json("status rack")).filter(holds))
         };
-        let midway = status(&|status| {
-            status["generations"].as_u64() >= Some(all / 4) && status["running"]["evolve"] == 2
-        });
+        let midway = status(&|status| status["generations"].as_u64() > Some(0));
+        wait_until("an epoch on the first phone", || data(FIRST, "system/drover.trace").exists());
         workers[0].signal(Signal::KILL);
         assert!(midway["generations"].as_u64() < Some(all));
         let mut end = midway;
@@ -62,4 +61,10 @@ fn survives_a_killed_worker(services: &[&str], generations: u64) {
 #[test]
 fn a_campaign_outlives_a_worker_and_finds_each_planted_fault_once() {
     survives_a_killed_worker(&["sessions"], 120);
+}
+
+#[test]
+#[ignore = "takes some CPU-minutes"]
+fn so_does_a_campaign_on_several_services() {
+    survives_a_killed_worker(&["accounts", "alarms", "printers", "sessions"], 200);
 }

@@ -65,7 +65,7 @@ impl Symptom {
             Self::FatalLine(start) => format!("{service} logs a fatal error, {start}"),
             Self::Death => format!("{service} dies after {method}"),
             Self::Hang(method) => format!("{service} hangs in {method}"),
-            Self::Reboot => format!("the device reboots after {service}'s {method}"),
+            Self::Reboot => format!("the device reboots after {service}.{method}"),
         }
     }
 }

@@ -62,14 +62,14 @@ impl Log {
         // A logcat that is still starting may miss it.
         while started.elapsed() < PATIENCE {
             device.output(&["log", "-p", "e", "-t", "drover", &mark], stop)?;
-            for _ in 0..500 {
+            for _ in 0..200 {
                 self.read();
                 if let Some(at) = self.text.find(&mark) {
                     let taken: String =
                         self.text.drain(..self.text[..at].rfind('\n').map_or(0, |end| end + 1)).collect();
                     return Ok(if is_new { String::new() } else { taken });
                 }
-                std::thread::sleep(Duration::from_millis(2));
+                std::thread::sleep(Duration::from_millis(5));
             }
         }
         Err(device.broken("logcat does not show what is logged"))

@@ -23,7 +23,7 @@ const RECOVERY_LIMIT: Duration = Duration::from_secs(300);
 const BATTERY_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Services answer before the system is up, and fail in ways of their own then. Prints the boot's id.
-const AWAIT_SYSTEM: &str = r#"for _ in $(seq 100); do
+const AWAIT_SYSTEM: &str = r#"n=0; while [ $((n += 1)) -le 100 ]; do
     case $(am get-started-user-state 0 2>&1) in *RUNNING* | *"nknown command"*) break ;; esac; sleep 0.5
 done; cat /proc/sys/kernel/random/boot_id"#;
 

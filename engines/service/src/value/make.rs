@@ -162,7 +162,11 @@ impl<'a> Maker<'a> {
                 let index = self.rng.random_range(0..recipe.makers.len());
                 let mut steps = match &recipe.samples[index] {
                     // Setters vary what is known to work.
-                    Form::Object(steps) if recipe.setters.len() > 1 && self.chance(0.2) => steps.clone(),
+                    Form::Object(steps)
+                        if steps.len() > 1 || recipe.setters.len() > 1 && self.chance(0.2) =>
+                    {
+                        steps.clone()
+                    }
                     _ => vec![self.deeper(|maker| maker.step(&recipe.makers[index]))],
                 };
                 for _ in 0..self.rng.random_range(0..=4 - self.depth) {

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Form, Maker, Primitive, Value, erased};
-use crate::interface::{Member, Type};
+use crate::interface::{Member, Type, name_in};
 
 const RECIPES: &str = include_str!("recipes.txt");
 /// How many of a class's makers are tried, and with how many sets of arguments each.
@@ -98,6 +98,7 @@ impl Shapes {
         // A parcel of random words makes the least sensible values.
         recipe.makers.sort_by_key(|maker| maker.key.ends_with("android.os.Parcel"));
         let mut objection = "it has no constructor".to_owned();
+        let bare = recipe.makers.iter().find(|maker| maker.parameters.is_empty()).cloned();
         for member in std::mem::take(&mut recipe.makers) {
             if recipe.makers.len() == MAKERS_TRIED {
                 break;
@@ -112,6 +113,18 @@ impl Shapes {
                     break;
                 };
                 objection = why;
+            }
+        }
+        // A plain record may need its fields filled in.
+        if let Some(bare) = bare.filter(|_| recipe.makers.is_empty()) {
+            let fields: Vec<_> =
+                recipe.setters.iter().filter(|setter| name_in(&setter.key).starts_with('.')).collect();
+            fields.iter().try_for_each(|field| self.learn(&field.parameters[0], bench))?;
+            let maker = Maker::new(self, None, &mut rng);
+            let steps = [&bare].into_iter().chain(fields).map(|member| maker.plain_step(member));
+            let value = Value { of: of.clone(), form: Form::Object(steps.collect()) };
+            if bench.objection_to(&value)?.is_none() {
+                (recipe.makers, recipe.samples) = (vec![bare], vec![value.form]);
             }
         }
         if recipe.makers.is_empty() {

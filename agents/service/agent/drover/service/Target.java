@@ -21,7 +21,7 @@ final class Target implements InvocationHandler {
     private static final int THREW = 1;
     private static final int NOT_BUILT = 2;
     private static final int DIED = 3;
-    private static final int POLL_MILLIS = 5;
+    private static final int POLL_MILLIS = 25;
 
     private final Values values = new Values();
     private IBinder binder;
