@@ -38,8 +38,8 @@ final class Probes {
     private static final int SCRATCH = 5;
     /** A branch reaches 32,767 code units, and detours can make code four times as long. */
     private static final int MAX_CODE_UNITS = 8000;
-    private static final Pattern COMPARES =
-            Pattern.compile("equals(IgnoreCase)?|contentEquals|compareTo|regionMatches|startsWith|endsWith|contains|indexOf");
+    private static final Pattern COMPARES = Pattern.compile(
+            "equals(IgnoreCase)?|contentEquals|compareTo|regionMatches|startsWith|endsWith|contains|indexOf");
     private static final Pattern HAS_KEYS =
             Pattern.compile("L(android/(os/\\w*Bundle|content/(Intent|ContentValues)|net/Uri)|java/util/Map);");
     private static final Pattern LOOKS_UP = Pattern.compile("get.*|has.*|containsKey");

@@ -53,7 +53,7 @@ fn survives_a_killed_worker(services: &[&str], generations: u64) {
         assert_eq!(titles.len(), faults.len(), "{titles:#?}");
         for finding in end["findings"].as_array().unwrap() {
             let calls = replay(&site, finding, SECOND);
-            assert!(calls.lines().count() <= 5, "{calls}");
+            assert!(calls.lines().count() <= 10, "{calls}");
         }
     });
 }

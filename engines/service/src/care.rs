@@ -27,7 +27,7 @@ pub(crate) fn is_hazard(service: &str, method: &str) -> bool {
 /// `oem unlock enabled` for `OEMUnlock_enabled`.
 fn words(name: &str) -> String {
     static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("([A-Z][a-z]+)|[^A-Za-z]+").expect("a valid pattern"));
+        LazyLock::new(|| Regex::new("([A-Z]?[a-z]+)|[^A-Za-z]+").expect("a valid pattern"));
     let spaced = WORD.replace_all(name, " $1 ").to_lowercase();
     spaced.split_whitespace().collect::<Vec<_>>().join(" ")
 }

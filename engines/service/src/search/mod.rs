@@ -124,3 +124,75 @@ impl Search {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+    use crate::interface::Service;
+    use crate::phone::Outcome;
+    use crate::value::Primitive;
+
+    const SECRET: i64 = 0x5ec2e7;
+
+    /// Its one method runs a second block only for a secret, which no trace gives away.
+    #[derive(Default)]
+    struct Safe {
+        calls: Vec<Call>,
+        is_traced: bool,
+    }
+
+    impl Lab for Safe {
+        fn is_open(&self, _: &str) -> bool {
+            true
+        }
+
+        fn call(&mut self, call: &Call) -> Result<Reply> {
+            let mut reply = Reply { outcome: Outcome::Returned, ..Reply::default() };
+            let opens = call.arguments[0].form == Primitive::Long.with_bits(SECRET);
+            let blocks = (1..=1 + u32::from(opens)).filter(|_| self.is_traced);
+            reply.trace.branches = blocks.map(|block| ((block - 1, block), 1)).collect();
+            self.calls.push(call.clone());
+            Ok(reply)
+        }
+
+        fn take_harmful(&mut self) -> Vec<u32> {
+            Vec::new()
+        }
+    }
+
+    /// Runs two generations with the secret coming in between. Returns the calls, and whether the secret goes out.
+    fn with_immigrant(strategy: Strategy, is_traced: bool, seed: u64) -> (Vec<Call>, bool) {
+        let methods = Service::parse("safe", "method void a.ISafe open long").methods;
+        let shapes = Shapes::for_tests(&methods[0].member.parameters);
+        let code = Code::parse("method La; open(J)V\nblock 2\nblock", |_| Default::default()).unwrap();
+        let (mut lab, mut search) = (Safe { is_traced, ..Safe::default() }, Search::new(strategy));
+        let rng = ChaCha8Rng::seed_from_u64(seed);
+        let mut arena =
+            Arena { lab: &mut lab, methods: &methods, shapes: &shapes, code: &code, seeds: None, rng };
+        let mut secret = arena.maker().plain_step(&methods[0].member);
+        secret.arguments[0].form = Primitive::Long.with_bits(SECRET);
+        search.generation(&mut arena).unwrap();
+        search.welcome(vec![secret.clone()], &mut arena).unwrap();
+        search.generation(&mut arena).unwrap();
+        (lab.calls, search.emigrants().contains(&vec![secret]))
+    }
+
+    #[test]
+    fn a_fit_immigrant_is_called_and_passed_on() {
+        let seed = drover_common::testing::seed();
+        for strategy in [Strategy::Guided, Strategy::Genetic(Fitness::Blocks, Selection::Tournament)] {
+            assert!(with_immigrant(strategy, true, seed).1, "{strategy:?}");
+        }
+    }
+
+    #[test]
+    fn black_box_is_blind() {
+        let seed = drover_common::testing::seed();
+        let [traced, untraced] =
+            [true, false].map(|is_traced| with_immigrant(Strategy::BlackBox, is_traced, seed));
+        assert_eq!((traced.0.len(), traced.1), (2 * POPULATION, false));
+        assert_eq!(traced, untraced);
+    }
+}

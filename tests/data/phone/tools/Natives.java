@@ -31,7 +31,8 @@ final class Natives {
                 // Only Android's System has one for each kind of array.
                 if (instruction instanceof MethodInsnNode call && call.name.equals("arraycopy")) {
                     call.desc = "(Ljava/lang/Object;ILjava/lang/Object;II)V";
-                } else if (instruction instanceof MethodInsnNode call && MISSING.contains(call.owner + "." + call.name)) {
+                } else if (instruction instanceof MethodInsnNode call
+                        && MISSING.contains(call.owner + "." + call.name)) {
                     call.owner = "standin/Platform";
                 } else if (instruction instanceof MethodInsnNode call && call.name.equals("registerNativeAllocation")) {
                     call.setOpcode(Opcodes.INVOKESTATIC);

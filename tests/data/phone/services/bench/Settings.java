@@ -20,7 +20,7 @@ final class Settings extends ISettings.Stub {
                 break;
             case "RESET":
                 int mode = extras.getInt("_reset_mode");
-                result.putInt("count", mode == 1 ? 10 : mode == 2 ? 20 : mode == 4 && extras.containsKey("_tag") ? 40 : 0);
+                result.putInt("n", mode == 1 ? 10 : mode == 2 ? 20 : mode == 4 && extras.containsKey("_tag") ? 40 : 0);
                 break;
             default:
                 throw new IllegalArgumentException("no such method");
