@@ -76,6 +76,7 @@ impl<'a> Maker<'a> {
         let form = match self.shapes.of(of) {
             Shape::Unknown => Form::Null,
             Shape::Number(primitive) => primitive.with_integer(0),
+            Shape::Text if &**of == "mac" => Form::Text("00:11:22:33:44:00".to_owned()),
             Shape::Text => Form::Text(String::new()),
             Shape::Array(item) => Form::Array(item.clone(), Vec::new()),
             Shape::Any(choices) => self.plain(&choices[0]).form,
@@ -234,6 +235,7 @@ impl<'a> Maker<'a> {
                 };
                 format!("{scheme}://{}{path}{query}", self.word())
             }
+            ("mac", _) => format!("00:11:22:33:44:{:02X}", self.rng.random_range(0..4)),
             (_, Some(text)) => text,
             ("name", _) if self.chance(0.5) => usual(self, &NAMES),
             ("mime", _) if self.chance(0.5) => usual(self, &MIME_TYPES),

@@ -77,7 +77,7 @@ impl Shapes {
         let shape = match (of.parse(), of.strip_suffix("[]"), &**of) {
             (Ok(primitive), ..) => Shape::Number(primitive),
             (_, Some(item), _) => Shape::Array(item.into()),
-            (.., "java.lang.String" | "key" | "uri" | "name" | "mime") => Shape::Text,
+            (.., "java.lang.String" | "key" | "uri" | "name" | "mime" | "mac") => Shape::Text,
             _ => parse(&recipe(of).map_or_else(|| bench.describe(erased(of)), Ok)?),
         };
         // A class may be made of itself, and is null in there until it is proven.

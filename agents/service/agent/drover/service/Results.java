@@ -37,6 +37,7 @@ final class Results {
         reply.write('0');
     }
 
+    @SuppressWarnings("deprecation")
     private static void addParts(Object whole, List<Object> parts) {
         try {
             if (whole instanceof Collection) {
