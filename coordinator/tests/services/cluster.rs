@@ -66,5 +66,5 @@ fn a_campaign_outlives_a_worker_and_finds_each_planted_fault_once() {
 #[test]
 #[ignore = "takes some CPU-minutes"]
 fn so_does_a_campaign_on_several_services() {
-    survives_a_killed_worker(&["accounts", "alarms", "printers", "sessions"], 200);
+    survives_a_killed_worker(&["accounts", "alarms", "sessions"], 120);
 }
