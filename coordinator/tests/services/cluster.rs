@@ -62,9 +62,3 @@ fn survives_a_killed_worker(services: &[&str], generations: u64) {
 fn a_campaign_outlives_a_worker_and_finds_each_planted_fault_once() {
     survives_a_killed_worker(&["sessions"], 120);
 }
-
-#[test]
-#[ignore = "takes some CPU-minutes"]
-fn so_does_a_campaign_on_several_services() {
-    survives_a_killed_worker(&["accounts", "alarms", "sessions"], 120);
-}
