@@ -69,8 +69,51 @@ impl Bug {
     }
 }
 
+#[derive(Debug, PartialEq, Eq)]
+pub enum Likeness {
+    Same,
+    /// The trace says too little to be sure.
+    Possible,
+    Other,
+}
+
+/// By the rule that groups findings, applied to as much as the reported trace has.
+pub fn likeness(wanted: &Trace, bug: &Bug, package: &str) -> Likeness {
+    let end =
+        |trace: Trace| if trace.root().exception == "ANR" { End::Hang(trace) } else { End::Crash(trace) };
+    let signature = |trace: Trace| Bug::of(&end(trace), package).map(|bug| bug.signature);
+    let root = wanted.root();
+    let has_own = wanted.frames().any(|frame| frame.is_apps_own());
+    // A trace that was cut short lacks its outer frames, or its inner causes.
+    let mut found = bug.trace.clone();
+    if !found.causes.iter().any(|cause| cause.exception == root.exception) {
+        return Likeness::Other;
+    }
+    while found.causes.pop_if(|cause| cause.exception != root.exception).is_some() {}
+    if has_own {
+        let (wanted, found) =
+            (signature(wanted.clone()).unwrap_or_default(), signature(found).unwrap_or_default());
+        let is_same =
+            wanted == found || found.strip_prefix(&wanted).is_some_and(|rest| rest.starts_with(" < "));
+        return if is_same { Likeness::Same } else { Likeness::Other };
+    }
+    // Messages differ between Android's versions, and so do its frames, but seldom both.
+    let top = |trace: &Trace| {
+        trace.root().frames.iter().find(|it| !it.class.starts_with("java.")).map(|it| it.name())
+    };
+    let says_the_same = !root.message.is_empty() && shape(&root.message) == shape(&found.root().message);
+    match top(wanted) {
+        top_frame @ Some(_) if top_frame == top(&found) && (says_the_same || root.message.is_empty()) => {
+            Likeness::Same
+        }
+        top_frame @ Some(_) if top_frame != top(&found) && !says_the_same => Likeness::Other,
+        None if says_the_same && bug.kind == FailureKind::Crash => Likeness::Same,
+        _ => Likeness::Possible,
+    }
+}
+
 /// A message without what differs between occurrences.
-pub fn shape(message: &str) -> String {
+fn shape(message: &str) -> String {
     PARTICULAR.replace_all(message.lines().next().unwrap_or_default(), "_").chars().take(100).collect()
 }
 
@@ -126,5 +169,19 @@ mod tests {
         let one = signature("View{4f3 V.E} at 12 of a.B@1fe", &frames);
         assert_eq!(one, signature("View{77 G} at -1 of a.B@c0ffee", &frames));
         assert_ne!(one, signature("The adapter has changed", &frames));
+    }
+
+    const TRACE: &str = "java.lang.RuntimeException: Unable to start\n\tat android.app.ActivityThread.go(A.java:1)\n\
+        Caused by: java.lang.NumberFormatException: For input string: \"x\"\n\tat java.lang.Integer.parseInt(I.java:2)\n\
+        \tat org.cook.Recipe.save(Recipe.java:12)\n\tat org.cook.Edit$1.onClick(Edit.java:7)\n";
+
+    #[test]
+    fn a_trace_may_be_cut_short_or_of_another_build() {
+        let bug = Bug::of(&End::Crash(Trace::parse(TRACE).unwrap()), "org.cook").unwrap();
+        let of = |text: &str| likeness(&Trace::parse(text).unwrap(), &bug, "org.cook");
+        assert_eq!(of(&TRACE.replace(":12", ":99").replace("$1", "$4")), Likeness::Same);
+        assert_eq!(of(TRACE.split("\tat org.cook.Edit").next().unwrap()), Likeness::Same);
+        assert_eq!(of(&TRACE.replace("onClick", "onPause")), Likeness::Other);
+        assert_eq!(of(&TRACE.replace("NumberFormat", "NullPointer")), Likeness::Other);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use drover_android::bug::Bug;
+use drover_android::bug::{Bug, Likeness, likeness};
 use drover_android::logcat::{self, Crash};
 use drover_android::phone::End;
 use drover_android::trace::Trace;
@@ -33,32 +33,26 @@ pub fn is_tool_log(name: &str) -> bool {
 /// The crash that a run is after. By default that is any which ends a process.
 #[derive(Default)]
 pub struct Wanted {
-    signature: Option<String>,
+    trace: Option<Trace>,
     mapping: Option<Mapping>,
 }
 
 impl Wanted {
     pub fn read(trace: Option<&Path>, mapping: Option<&Path>) -> Result<Self> {
         let mapping = mapping.map(|file| Mapping::parse(&read_text(file)?)).transpose()?;
-        let wanted = Self { signature: None, mapping };
-        Ok(Self {
-            signature: trace.map(read_trace).transpose()?.and_then(|it| wanted.signature_of(&it)),
-            ..wanted
-        })
+        let wanted = Self { trace: None, mapping };
+        Ok(Self { trace: trace.map(read_trace).transpose()?.map(|trace| wanted.retrace(&trace)), ..wanted })
     }
 
-    fn signature_of(&self, trace: &Trace) -> Option<String> {
-        let trace = self.mapping.as_ref().map_or_else(|| trace.clone(), |mapping| mapping.retrace(trace));
-        Some(Bug::of(&End::Crash(trace), "")?.signature)
+    fn retrace(&self, trace: &Trace) -> Trace {
+        self.mapping.as_ref().map_or_else(|| trace.clone(), |mapping| mapping.retrace(trace))
     }
 
     /// An app's crash reporter may be the only one to log it.
     fn is(&self, crash: &Crash) -> bool {
-        if self.signature.is_some() {
-            self.signature_of(&crash.trace) == self.signature
-        } else {
-            crash.is_fatal
-        }
+        let Some(wanted) = &self.trace else { return crash.is_fatal };
+        let bug = Bug::of(&End::Crash(self.retrace(&crash.trace)), "");
+        bug.is_some_and(|bug| likeness(wanted, &bug, "") == Likeness::Same)
     }
 }
 

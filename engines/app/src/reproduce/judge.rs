@@ -3,12 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use drover_android::bug::{Bug, shape};
-use drover_android::phone::End;
-use drover_android::trace::Trace;
+use drover_android::bug::{Bug, Likeness, likeness};
 use drover_android::ui::Screen;
 use drover_common::engine::Stop;
-use drover_common::finding::FailureKind;
 
 use super::Goal;
 use super::write_up::{Done, Reproduction};
@@ -22,14 +19,6 @@ use crate::triage;
 /// In events. A crash that has been rejected this often is not looked at again in a stretch.
 const BUDGET: usize = 1500;
 const MAX_CHECKS: u32 = 2;
-
-#[derive(Debug, PartialEq, Eq)]
-enum Likeness {
-    Same,
-    /// The trace says too little to be sure.
-    Possible,
-    Other,
-}
 
 pub(crate) struct Judge<'a> {
     goal: &'a Goal,
@@ -82,41 +71,6 @@ impl<'a> Judge<'a> {
             }
         }
         Ok(Some(Reproduction { bug: bug.clone(), done }))
-    }
-}
-
-/// By the rule that groups findings, applied to as much as the reported trace has.
-fn likeness(wanted: &Trace, bug: &Bug, package: &str) -> Likeness {
-    let end =
-        |trace: Trace| if trace.root().exception == "ANR" { End::Hang(trace) } else { End::Crash(trace) };
-    let signature = |trace: Trace| Bug::of(&end(trace), package).map(|bug| bug.signature);
-    let root = wanted.root();
-    let has_own = wanted.frames().any(|frame| frame.is_apps_own());
-    // A trace that was cut short lacks its outer frames, or its inner causes.
-    let mut found = bug.trace.clone();
-    if !found.causes.iter().any(|cause| cause.exception == root.exception) {
-        return Likeness::Other;
-    }
-    while found.causes.pop_if(|cause| cause.exception != root.exception).is_some() {}
-    if has_own {
-        let (wanted, found) =
-            (signature(wanted.clone()).unwrap_or_default(), signature(found).unwrap_or_default());
-        let is_same =
-            wanted == found || found.strip_prefix(&wanted).is_some_and(|rest| rest.starts_with(" < "));
-        return if is_same { Likeness::Same } else { Likeness::Other };
-    }
-    // Messages differ between Android's versions, and so do its frames, but seldom both.
-    let top = |trace: &Trace| {
-        trace.root().frames.iter().find(|it| !it.class.starts_with("java.")).map(|it| it.name())
-    };
-    let says_the_same = !root.message.is_empty() && shape(&root.message) == shape(&found.root().message);
-    match top(wanted) {
-        top_frame @ Some(_) if top_frame == top(&found) && (says_the_same || root.message.is_empty()) => {
-            Likeness::Same
-        }
-        top_frame @ Some(_) if top_frame != top(&found) && !says_the_same => Likeness::Other,
-        None if says_the_same && bug.kind == FailureKind::Crash => Likeness::Same,
-        _ => Likeness::Possible,
     }
 }
 
@@ -200,20 +154,6 @@ mod tests {
 
     use super::*;
     use crate::script::Script;
-
-    const TRACE: &str = "java.lang.RuntimeException: Unable to start\n\tat android.app.ActivityThread.go(A.java:1)\n\
-        Caused by: java.lang.NumberFormatException: For input string: \"x\"\n\tat java.lang.Integer.parseInt(I.java:2)\n\
-        \tat org.cook.Recipe.save(Recipe.java:12)\n\tat org.cook.Edit$1.onClick(Edit.java:7)\n";
-
-    #[test]
-    fn a_trace_may_be_cut_short_or_of_another_build() {
-        let bug = Bug::of(&End::Crash(Trace::parse(TRACE).unwrap()), "org.cook").unwrap();
-        let of = |text: &str| likeness(&Trace::parse(text).unwrap(), &bug, "org.cook");
-        assert_eq!(of(&TRACE.replace(":12", ":99").replace("$1", "$4")), Likeness::Same);
-        assert_eq!(of(TRACE.split("\tat org.cook.Edit").next().unwrap()), Likeness::Same);
-        assert_eq!(of(&TRACE.replace("onClick", "onPause")), Likeness::Other);
-        assert_eq!(of(&TRACE.replace("NumberFormat", "NullPointer")), Likeness::Other);
-    }
 
     fn is_followed(report: &str, script: &str) -> bool {
         let button = |text: &str| Widget { text: text.into(), abilities: 1, ..Widget::default() };
