@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use drover_common::blob::Files;
 use drover_common::engine::Lease;
+use drover_common::fault::Fault;
 use drover_common::outcome::{Failure, Report};
 use drover_common::wire::Payload;
 use rand::SeedableRng;
@@ -47,7 +48,11 @@ pub(crate) fn run(
     let mut walk = Walk::new(session, strategy, &mut memory.seen, knowledge, subject, settings)?;
     while walk.explored.events < stretch.events && !lease.stop.is_wrapping_up() && !walk.explored.is_over {
         lease.stop.check()?;
-        walk.advance()?;
+        if let Err(error) = walk.advance() {
+            // What the stretch has found so far is kept.
+            let Some(Fault::BadInput(why)) = error.downcast_ref() else { return Err(error) };
+            (walk.explored.complaint, walk.explored.is_over) = (Some(why.clone()), true);
+        }
         if let Some(judge) = &mut judge {
             reproduction = walk.submit_to(judge)?;
         }

@@ -15,6 +15,8 @@ const FIRST_QUOTE: u32 = 0xe000;
 /// What "several times" is taken to mean.
 const SEVERAL: usize = 4;
 const MAX_TIMES: usize = 10;
+/// Each of its instructions has a copy.
+const MAX_SENTENCE_BYTES: usize = 400;
 
 patterns! {
     QUOTATION = r#""([^"]*)"|“([^”]*)”|``(.*?)``|`([^`]*)`|‘([^’]*)’|«([^»]*)»|\B'([^']+)'\B"#;
@@ -72,6 +74,9 @@ pub(super) struct Reader {
 impl Reader {
     /// In a list of steps, a line with no verb names what to tap.
     pub(super) fn line(&mut self, line: &str, is_step: bool) {
+        if self.instructions.len() >= super::MAX_INSTRUCTIONS {
+            return;
+        }
         self.starts.push(self.instructions.len());
         let line = QUOTATION.replace_all(line, |found: &Captures| {
             self.quotations.push(found.iter().skip(1).flatten().map(|part| part.as_str()).collect());
@@ -86,6 +91,7 @@ impl Reader {
         );
         for sentence in SENTENCE_END.split(&marked).filter(|sentence| !sentence.trim().is_empty()) {
             self.sentence = self.unquoted(sentence.trim(), "\"").replace('¶', "e.g.");
+            self.sentence.truncate(self.sentence.floor_char_boundary(MAX_SENTENCE_BYTES));
             let sentence = ASIDE.replace_all(sentence, |found: &Captures| match found[1].trim() {
                 inner if inner.starts_with('¶') => format!(" {inner}"),
                 inner if ARROW.is_match(inner) => format!(" > {inner}"),

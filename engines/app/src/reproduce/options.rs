@@ -64,7 +64,7 @@ impl Reproduce {
         let [subject] = &settings.subjects[..] else {
             refuse!("--apk names several apps: a crash is reproduced in one")
         };
-        if settings.strategy != StrategyName::Guided {
+        if settings.strategy != StrategyName::Guided || settings.outsider.is_some() {
             refuse!("only the strategy `guided` can be steered to a crash");
         }
         let mapping = self.mapping.as_deref().map(read_mapping).transpose()?;
