@@ -40,11 +40,11 @@ fn a_short_trace_of_another_build_leads_to_its_crash() {
 fn a_report_with_a_wrong_and_a_missing_step_ends_in_a_script_and_a_comment() {
     let site = site!();
     site.write("reports/guests.md", REPORT);
-    site.write("reports/music.txt", "Open the playlist > long-press a song > Shuffle");
+    site.write("reports/music.txt", "Open the tuner > long-press a song > Shuffle");
     let ran = site.run(&reproduce("--report reports --events 700 --no-triage")).exits(1).json();
     assert_eq!(reproduced(&ran)["exception"], "java.lang.IllegalArgumentException");
     let other = ran["result of music.txt"].as_str().unwrap();
-    assert!(other.starts_with("not reproduced") && other.contains("step 1, `go-to playlist`"), "{other}");
+    assert!(other.starts_with("not reproduced") && other.contains("step 1, `go-to tuner`"), "{other}");
 
     let of_guests = |name: &str| file(&site, &ran, &format!("1-guests.md/{name}"));
     assert!(
