@@ -121,7 +121,7 @@ fn excuse_hang(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)>
 
 /// The cause to count a crash under and the reason in words, if it is not the app's.
 fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
-    let Cause { exception, message, frames } = trace.root();
+    let Cause { exception, message, .. } = trace.root();
     let kind = exception.rsplit('.').next().unwrap_or(exception);
     let excused = |cause, why: &str| Some((cause, format!("{why}: {kind}: {message}")));
     match kind {
@@ -161,40 +161,66 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
         }
         _ => {}
     }
-    if exception.starts_with("java.security.") {
-        return excused("class library", "the JDK's ciphers differ from Android's");
+    match known_gap(trace, kind) {
+        Some((cause, why)) => excused(cause, why),
+        None => {
+            let (cause, what) = made_up_answer(trace, kind, faked)?;
+            excused(cause, &format!("it followed a made-up answer of {what}"))
+        }
     }
+}
+
+/// The cause and the reason, if the exception itself shows a way in which the device is no phone.
+fn known_gap(trace: &Trace, kind: &str) -> Option<(&'static str, &'static str)> {
+    let (Cause { exception, message, .. }, thrower) = (trace.root(), thrower(trace));
     // A URL's connection is of the same kind on Android, under another name.
     let is_jdks =
         |word| starts_with_any(word, &["sun.", "jdk.", "com.sun."]) && !word.starts_with("sun.net.www.");
-    if message.split([' ', '"']).any(is_jdks) {
-        return excused("class library", "the app met one of the JDK's own classes");
-    }
-    if message.contains("Too many open files") {
-        return excused("limits", "the sandbox's file descriptors ran out");
-    }
-    if kind == "SocketException" && message == "Network is unreachable" {
-        return excused("limits", "the sandbox refused a socket that a phone would have opened");
-    }
-    if trace.frames().any(|frame| frame.class == "drover.ui.Tree") {
-        return excused("stand-in", "it came of reading the screen");
-    }
-    let thrower = frames.iter().find(|frame| {
-        frame.in_apk || !starts_with_any(&frame.class, &["java.", "jdk.", "sun.", "com.google.common."])
-    });
-    if thrower.is_some_and(is_stand_in) && !starts_with_any(exception, &FAITHFUL)
-        || message.contains("org.robolectric")
-    {
-        return excused("stand-in", "the stand-in threw it");
-    }
-    let is_symptom = SYMPTOMS.iter().any(|symptom| kind.contains(symptom));
     let is_hollow = |class: &str| starts_with_any(class, &HOLLOW);
-    let is_null_from_hollow = message.split("the return value of \"").nth(1).is_some_and(is_hollow);
-    if is_null_from_hollow
-        || thrower.is_some_and(|frame| !frame.in_apk && is_hollow(&frame.class)) && kind != MISUSE
-    {
-        return excused("faked answer", "that part of Android has nothing behind it here");
-    }
+    let gaps = [
+        (exception.starts_with("java.security."), "class library", "the JDK's ciphers differ from Android's"),
+        (message.split([' ', '"']).any(is_jdks), "class library", "the app met one of the JDK's own classes"),
+        (message.contains("Too many open files"), "limits", "the sandbox's file descriptors ran out"),
+        (
+            kind == "SocketException" && message == "Network is unreachable",
+            "limits",
+            "the sandbox refused a socket that a phone would have opened",
+        ),
+        (
+            kind == "ViewRootImpl$CalledFromWrongThreadException" && trace.thread == "main",
+            "stand-in",
+            "the framework had kept a view of an earlier process",
+        ),
+        (
+            trace.frames().any(|frame| frame.class == "drover.ui.Tree"),
+            "stand-in",
+            "it came of reading the screen",
+        ),
+        (
+            thrower.is_some_and(is_stand_in) && !starts_with_any(exception, &FAITHFUL)
+                || message.contains("org.robolectric"),
+            "stand-in",
+            "the stand-in threw it",
+        ),
+        (
+            message.split("the return value of \"").nth(1).is_some_and(is_hollow)
+                || thrower.is_some_and(|frame| !frame.in_apk && is_hollow(&frame.class)) && kind != MISUSE,
+            "faked answer",
+            "that part of Android has nothing behind it here",
+        ),
+    ];
+    gaps.into_iter().find_map(|(applies, cause, why)| applies.then_some((cause, why)))
+}
+
+/// The innermost frame outside the class library.
+fn thrower(trace: &Trace) -> Option<&Frame> {
+    let library = ["java.", "jdk.", "sun.", "com.google.common."];
+    trace.root().frames.iter().find(|frame| frame.in_apk || !starts_with_any(&frame.class, &library))
+}
+
+/// The cause and the source of an answer from which the exception could follow.
+fn made_up_answer<'a>(trace: &Trace, kind: &str, faked: &'a [Faked]) -> Option<(&'static str, &'a str)> {
+    let is_symptom = SYMPTOMS.iter().any(|symptom| kind.contains(symptom));
     let is_on_stack = |class: &str| trace.frames().any(|frame| frame.class == class);
     let is_innermost =
         |class: &str| trace.frames().find(|frame| frame.in_apk).map_or("", |frame| &frame.class) == class;
@@ -205,14 +231,14 @@ fn excuse(trace: &Trace, faked: &[Faked]) -> Option<(&'static str, String)> {
                 if *is_recent
                     && kind == "NullPointerException"
                     && is_innermost(caller)
-                    && is_null_from_android(message, thrower) =>
+                    && is_null_from_android(&trace.root().message, thrower(trace)) =>
             {
                 "faked answer"
             }
             "system provider" if *is_recent && is_symptom && is_innermost(caller) => "faked answer",
             _ => return None,
         };
-        excused(cause, &format!("it followed a made-up answer of {what}"))
+        Some((cause, what.as_str()))
     })
 }
 

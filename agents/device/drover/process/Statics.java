@@ -14,7 +14,8 @@ import org.robolectric.shadows.ShadowSystemServiceRegistry;
     "android.os.Handler", "android.os.Looper", "android.provider.FontsContract", "android.transition.TransitionManager",
     "android.view.Choreographer", "android.view.InsetsAnimationThread", "android.view.ViewRootImpl",
     "android.view.WindowManagerGlobal", "android.view.accessibility.AccessibilityManager",
-    "android.view.inputmethod.InputMethodManager", "com.android.internal.os.BackgroundThread"
+    "android.view.inputmethod.InputMethodManager", "android.widget.ActivityChooserModel",
+    "com.android.internal.os.BackgroundThread"
 })
 public final class Statics {
     private record Resetter(Class<?> type, String method) {}

@@ -10,7 +10,9 @@ import drover.system.Binders.Serves;
 import java.util.Locale;
 
 /** The screen: 360 by 640 dp, at one pixel a dp and with no system bars. */
-@Serves({"IActivityManager", "IActivityTaskManager", "IDisplayManager", "IWindowManager", "IPowerManager", "IUserManager"})
+@Serves({
+    "IActivityManager", "IActivityTaskManager", "IDisplayManager", "IWindowManager", "IPowerManager", "IUserManager"
+})
 public final class Display {
     private static final int SHORT_SIDE = 360;
     private static final int LONG_SIDE = 640;

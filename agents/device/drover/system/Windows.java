@@ -52,8 +52,7 @@ public final class Windows {
         Record owner = layout.token instanceof Record record ? record : null;
         if (layout.type >= FIRST_SYSTEM_WINDOW) {
             int overlays = phone.permissions.checkPermission(android.Manifest.permission.SYSTEM_ALERT_WINDOW);
-            boolean isFree = layout.type == TYPE_TOAST || layout.type == TYPE_PRESENTATION;
-            if (overlays != 0 && !isFree) return WindowManagerGlobal.ADD_PERMISSION_DENIED;
+            if (overlays != 0 && layout.type != TYPE_PRESENTATION) return WindowManagerGlobal.ADD_PERMISSION_DENIED;
         } else if (layout.type >= FIRST_SUB_WINDOW) {
             Window parent = find(layout.token);
             if (parent == null || isSubWindow(parent)) return WindowManagerGlobal.ADD_BAD_SUBWINDOW_TOKEN;
