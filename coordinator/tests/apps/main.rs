@@ -21,5 +21,6 @@ fn replay(site: &Site, name: &str, script: &str, flags: &str) -> Ran {
 /// The texts on the last screen of a replay.
 fn texts(replayed: &Value) -> Vec<&str> {
     let widgets = replayed["widgets"].as_array().unwrap().iter();
-    widgets.filter_map(|widget| Some(widget.as_str()?.strip_prefix("text=")?.trim_matches('"'))).collect()
+    let labels = widgets.filter_map(|widget| widget.as_str()?.strip_prefix("text=")?.split(" nth=").next());
+    labels.map(|label| label.trim_matches('"')).collect()
 }
