@@ -1,14 +1,15 @@
 //! Deals out each instance's exploration in stretches, and has each new finding minimised.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
+use drover_common::backlog::Backlog;
 use drover_common::blob::Digest;
 use drover_common::campaign::Campaign;
 use drover_common::engine::Planner;
 use drover_common::exhibits::Exhibits;
 use drover_common::finding::{Change, Findings, OccurrenceId};
-use drover_common::outcome::{Failure, Report};
+use drover_common::outcome::Report;
 use drover_common::unit::{Lane, Work};
 use drover_common::wire::Payload;
 use itertools::Itertools;
@@ -26,8 +27,6 @@ const DEFAULT_SEARCH_EVENTS: u64 = 20_000;
 const STRETCH_EVENTS: u64 = 1000;
 /// Instances hear of each other between stretches, so theirs start this short and then double.
 const FIRST_SHARED_EVENTS: u64 = 250;
-/// How many of a finding's occurrences are tried before it is left unconfirmed.
-const MAX_TRIES: usize = 3;
 
 pub(crate) struct AppPlanner {
     settings: Settings,
@@ -44,10 +43,7 @@ struct State {
     subjects: Vec<Progress>,
     /// The lines of the block list that have met nothing so far.
     idle_rules: BTreeSet<String>,
-    untriaged: VecDeque<(OccurrenceId, Failure)>,
-    /// A signature for each triage that was planned, and those that are out now.
-    tried: Vec<String>,
-    in_triage: Vec<String>,
+    backlog: Backlog,
     complaints: Vec<String>,
 }
 
@@ -106,17 +102,7 @@ impl AppPlanner {
     }
 
     fn next_triage(&mut self, findings: &dyn Findings) -> Option<Task> {
-        let State { untriaged, tried, in_triage, .. } = &mut self.state;
-        untriaged.retain(|(_, failure)| {
-            let is_settled =
-                findings.with_signature(&failure.signature).is_some_and(|finding| finding.is_settled());
-            !is_settled
-                && tried.iter().filter(|signature| **signature == failure.signature).count() < MAX_TRIES
-        });
-        let next = untriaged.iter().position(|(_, failure)| !in_triage.contains(&failure.signature))?;
-        let (occurrence, failure) = untriaged.remove(next)?;
-        tried.push(failure.signature.clone());
-        in_triage.push(failure.signature.clone());
+        let (occurrence, failure) = self.state.backlog.take(findings)?;
         Some(Task::Triage { occurrence, failure })
     }
 
@@ -172,14 +158,13 @@ impl Planner for AppPlanner {
         match work.task.read()? {
             Task::Explore(stretch) => {
                 self.fold_stretch(&stretch, report.detail.read()?, Some(findings));
-                let mut failures: Vec<_> =
-                    occurrences.iter().cloned().zip(report.failures.iter().cloned()).collect();
-                failures.retain(|(_, failure)| self.has_triage && !failure.files.is_empty());
-                self.state.untriaged.extend(failures);
+                if self.has_triage {
+                    self.state.backlog.add(occurrences, &report.failures);
+                }
                 Ok(Vec::new())
             }
             Task::Triage { occurrence, failure } => {
-                self.state.in_triage.retain(|signature| *signature != failure.signature);
+                self.state.backlog.finish(&failure);
                 Ok(vec![Change::Analyse { occurrence, failure, analysis: report.detail.read()? }])
             }
         }
@@ -192,9 +177,7 @@ impl Planner for AppPlanner {
                 let complaint = Some(format!("exploring {package} was given up: {why}"));
                 self.fold_stretch(&stretch, Explored { complaint, ..Explored::default() }, None);
             }
-            Task::Triage { failure, .. } => {
-                self.state.in_triage.retain(|signature| *signature != failure.signature);
-            }
+            Task::Triage { failure, .. } => self.state.backlog.finish(&failure),
         }
         Ok(Vec::new())
     }
