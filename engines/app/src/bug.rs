@@ -5,11 +5,26 @@ pub(crate) use drover_android::bug::Bug;
 use drover_android::trace::Frame;
 use drover_common::blob::{Blobs, Files};
 use drover_common::finding::Finding;
+use drover_common::outcome::Failure;
+use drover_common::wire::Payload;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::AppEngine;
 use crate::script::{self, Step};
 use crate::task::Subject;
+
+/// An occurrence that is only counted, until it is given a [`Recording`].
+pub(crate) fn bare_failure(bug: &Bug, test: String, target: &str) -> Failure {
+    Failure {
+        test,
+        kind: bug.kind,
+        signature: bug.signature.clone(),
+        title: bug.title.clone(),
+        target: target.to_owned(),
+        files: Files::new(),
+        replay: Payload::default(),
+    }
+}
 
 /// What an app's finding has beyond any other.
 #[derive(Clone, Debug, Serialize, Deserialize)]

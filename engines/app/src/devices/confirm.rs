@@ -38,7 +38,7 @@ impl Confirmation {
         let place = Place::of(&lease.targets[0].location)?;
         let tried = bench.with_phone(place, choice, &subject, lease.blobs, lease.stop, |phone| {
             let mut session = Session::new(phone, &subject.files, lease.blobs, lease.stop)?;
-            self.judge(&mut session, &steps, &subject.app.package)
+            self.judge(&mut session, &steps, &subject.app.package, &particulars.exception)
         });
         let (verdict, trace) = tried.or_else(|error| match error.downcast()? {
             Fault::BadInput(why) => anyhow::Ok((format!("not tried: {why}"), None)),
@@ -59,13 +59,13 @@ impl Confirmation {
         session: &mut Session,
         steps: &[Step],
         package: &str,
+        exception: &str,
     ) -> Result<(String, Option<String>)> {
-        let expected = self.analysis.detail.read::<Recording>()?.particulars;
         // The JDK's frames and messages are not Android's, and a phone's log may lack a hang's frames.
         let is_same = |bug: &Bug| {
             let tells_no_place = !bug.trace.frames().any(|frame| frame.is_apps_own());
             bug.signature == self.failure.signature
-                || tells_no_place && bug.trace.root().exception == expected.exception
+                || tells_no_place && bug.trace.root().exception == exception
         };
         let (mut bugs, mut missed) = (Vec::new(), Vec::new());
         for _ in 0..RUNS {

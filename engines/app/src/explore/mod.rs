@@ -10,10 +10,9 @@ mod walk;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use drover_common::blob::Files;
 use drover_common::engine::Lease;
 use drover_common::fault::Fault;
-use drover_common::outcome::{Failure, Report};
+use drover_common::outcome::Report;
 use drover_common::wire::Payload;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -22,7 +21,7 @@ use self::memory::Memory;
 pub(crate) use self::reach::Reach;
 pub(crate) use self::rules::BlockList;
 use self::walk::{Found, Walk, Walked};
-use crate::bug::Recording;
+use crate::bug::{Recording, bare_failure};
 use crate::knowledge::Knowledge;
 use crate::reproduce::Judge;
 use crate::session::Session;
@@ -71,20 +70,9 @@ pub(crate) fn run(
     let (mut kept, mut failures) = (BTreeSet::new(), Vec::new());
     for Found { bug, steps, event } in found {
         tracing::debug!("found at {}: {}", stretch.start + event, bug.title);
-        let mut failure = Failure {
-            test: format!(
-                "seed {}, instance {}, event {}",
-                settings.seed,
-                stretch.instance + 1,
-                stretch.start + event
-            ),
-            kind: bug.kind,
-            signature: bug.signature.clone(),
-            title: bug.title.clone(),
-            target: settings.device.clone(),
-            files: Files::new(),
-            replay: Payload::default(),
-        };
+        let (seed, instance) = (settings.seed, stretch.instance + 1);
+        let test = format!("seed {seed}, instance {instance}, event {}", stretch.start + event);
+        let mut failure = bare_failure(&bug, test, &settings.device);
         if kept.insert(bug.signature.clone()) {
             let recording = Recording::new(subject, &bug, &steps, &session.device());
             failure.files = recording.files("original", &bug, lease.blobs)?;

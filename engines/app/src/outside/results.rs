@@ -9,7 +9,7 @@ use anyhow::Result;
 use drover_analysis::runs::{LOGCAT, is_event};
 use drover_android::adb::{Custody, is_systems_fault};
 use drover_android::{Device, logcat};
-use drover_common::blob::{Blobs, Digest, Files};
+use drover_common::blob::{Blobs, Digest};
 use drover_common::engine::Stop;
 use drover_common::outcome::{Failure, Report};
 use drover_common::wire::Payload;
@@ -17,7 +17,7 @@ use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::plan::Left;
-use crate::bug::{Bug, Recording};
+use crate::bug::{Bug, Recording, bare_failure};
 use crate::devices::Place;
 use crate::task::Subject;
 
@@ -166,15 +166,7 @@ fn failures(
     for crash in logcat::crashes(log).iter().filter(|crash| crash.is_of(package) && !is_systems_fault(crash))
     {
         let Some(bug) = crash.end().and_then(|end| Bug::of(&end, package)) else { continue };
-        let mut failure = Failure {
-            test: format!("{test}, line {} of {LOGCAT}", crash.line),
-            kind: bug.kind,
-            signature: bug.signature.clone(),
-            title: bug.title.clone(),
-            target: target.to_owned(),
-            files: Files::new(),
-            replay: Payload::default(),
-        };
+        let mut failure = bare_failure(&bug, format!("{test}, line {} of {LOGCAT}", crash.line), target);
         if kept.insert(bug.signature.clone()) {
             let recording = Recording::new(subject, &bug, &[], device);
             failure.files = recording.files("original", &bug, blobs)?;
