@@ -14,6 +14,7 @@ use drover_common::engine::Lease;
 use drover_common::fault::Fault;
 use drover_common::outcome::Report;
 use drover_common::wire::Payload;
+use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -80,8 +81,10 @@ pub(crate) fn run(
         }
         failures.push(failure);
     }
-    let names = explored.reach.methods.keys().filter_map(|method| knowledge.method(*method));
-    let names: String = names.map(|method| format!("{}\n", method.name)).collect();
+    let first_runs = explored.reach.methods.iter().sorted_by_key(|(_, event)| **event);
+    let line =
+        |(method, event)| Some(format!("{}\t{}\n", knowledge.method(method)?.name, stretch.start + event));
+    let names: String = first_runs.map(|(method, event)| (*method, *event)).filter_map(line).collect();
     explored.method_names = (!names.is_empty()).then(|| lease.blobs.put(names.as_bytes())).transpose()?;
     explored.trial =
         Some((lease.blobs.put((serde_json::to_string(&trial)? + "\n").as_bytes())?, trial.crashed));
