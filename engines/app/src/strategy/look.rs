@@ -67,9 +67,16 @@ pub(crate) fn is_icon(screen: &Screen, index: usize) -> bool {
     let is_bar =
         |class: &str| ["ActionMenu", "TabView", "NavigationItem"].iter().any(|bar| class.contains(bar));
     let widget = &screen.widgets[index];
+    let is_at_top = widget.bounds.3 * 5 < screen.bounds.3;
     is_bar(&widget.class)
+        || is_overflow(widget)
         || !widget.description.is_empty()
-            && (widget.class.contains("Overflow") || widget.class.contains("ImageButton"))
+            && (widget.class.contains("ImageButton") || is_at_top && screen.below(index).is_empty())
+}
+
+/// The three dots. R8 renames their class, and adb does not tell it.
+pub(crate) fn is_overflow(widget: &Widget) -> bool {
+    widget.class.contains("OverflowMenu") || widget.description == "More options"
 }
 
 /// Whether it is Android's own picker of a number, a date or a time, or a part of one.
@@ -85,6 +92,41 @@ fn is_picker(widget: &Widget) -> bool {
 /// Whether the widget, or something inside it, is checked.
 pub(crate) fn is_on(screen: &Screen, index: usize) -> bool {
     screen.widgets[index..screen.below(index).end].iter().any(|widget| widget.can(Ability::Checked))
+}
+
+/// Whether a tap on it only chooses something, which a button then acts on.
+pub(crate) fn is_option(screen: &Screen, index: usize) -> bool {
+    let is_checkable = |widget: &Widget| {
+        is_switch(widget) || ["RadioButton", "Checked"].iter().any(|it| widget.class.contains(it))
+    };
+    screen.widgets[index..screen.below(index).end].iter().any(is_checkable) || is_in_picker(screen, index)
+}
+
+/// The widgets of the bar that shows while rows are being selected, apart from the button that closes it.
+pub(crate) fn selection_bar(screen: &Screen) -> Option<std::ops::Range<usize>> {
+    let close = screen.widgets.iter().position(|widget| widget.id == "action_mode_close_button")?;
+    Some(screen.below(close).end..screen.below(around(screen, close).next()?).end)
+}
+
+/// A large picture, chart, map or canvas. It shows no sign of the gestures that it takes.
+pub(crate) fn surface(screen: &Screen) -> Option<usize> {
+    screen.widgets.iter().enumerate().position(|(index, widget)| {
+        area(widget.bounds) * 4 > area(screen.bounds)
+            && screen.below(index).is_empty()
+            && widget.text.is_empty()
+            && !["Layout", "List", "Recycler", "Grid", "Edit"].iter().any(|kind| widget.class.contains(kind))
+    })
+}
+
+/// The first text of a Compose screen. With one activity and no ids, little else tells such screens apart.
+pub(crate) fn heading(screen: &Screen) -> Option<&str> {
+    let root = screen.widgets.iter().position(|widget| widget.class.contains("Compose"))?;
+    let is_free = |index: &usize| taker(screen, *index) == *index && !screen.widgets[*index].takes_touches();
+    Some(screen.below(root).filter(is_free).find_map(|index| caption(&screen.widgets[index])).unwrap_or(""))
+}
+
+fn area(Bounds(left, top, right, bottom): Bounds) -> i64 {
+    i64::from(right - left) * i64::from(bottom - top)
 }
 
 /// The list that the widget is in.
@@ -103,7 +145,6 @@ pub(crate) fn scrolls_sideways(widget: &Widget) -> bool {
 
 /// `Some` for a dialog or a menu, with its first line that is no button.
 pub(crate) fn overlay(screen: &Screen) -> Option<&str> {
-    let area = |Bounds(left, top, right, bottom)| i64::from(right - left) * i64::from(bottom - top);
     let root = screen.widgets.first()?;
     // System bars take up to a sixth of the screen.
     let is_small = area(root.bounds) * 6 < area(screen.bounds) * 5;

@@ -29,6 +29,7 @@ enum Sort {
     Time,
     Email,
     Address,
+    Host,
     Password,
     Text,
 }
@@ -39,12 +40,15 @@ pub(crate) struct Field(Sort);
 
 impl Field {
     pub(crate) fn at(screen: &Screen, index: usize) -> Self {
-        const NAMES: [(Sort, &str); 9] = [
+        const NAMES: [(Sort, &str); 12] = [
             (Sort::Port, "port"),
             (Sort::Pin, "pin"),
             (Sort::Password, "password passphrase pass pwd"),
             (Sort::Email, "email mail"),
-            (Sort::Address, "url uri server host hostname link website feed"),
+            (Sort::Address, "url uri link website"),
+            (Sort::Host, "host hostname domain ip"),
+            (Sort::Text, "name title"),
+            (Sort::Address, "server feed"),
             (Sort::Phone, "phone mobile"),
             (Sort::Date, "date birthday"),
             (Sort::Time, "time"),
@@ -60,7 +64,7 @@ impl Field {
             (3, _) => named.filter(|sort| *sort == Sort::Phone).unwrap_or(Sort::Number),
             (_, 0x24) => Sort::Time,
             (4, _) => Sort::Date,
-            (_, 0x11) => Sort::Address,
+            (_, 0x11) => named.filter(|sort| *sort == Sort::Host).unwrap_or(Sort::Address),
             (_, 0x21 | 0xd1) => Sort::Email,
             (_, 0x81 | 0x91 | 0xe1) => Sort::Password,
             _ if widget.text.contains("://") => Sort::Address,
@@ -82,6 +86,7 @@ impl Field {
             Sort::Time => &["10:30"],
             Sort::Email => &["ada@example.com"],
             Sort::Address => &["https://example.com", "https://example.com", "example.com"],
+            Sort::Host => &["example.com"],
             Sort::Password => &["Passw0rd!2345"],
             Sort::Text => return format!("Test{}", round + 1),
         };
@@ -104,7 +109,7 @@ impl Field {
         let round = if fitting.is_empty() { round } else { round - round / 3 };
         let values: &[&str] = match self.0 {
             _ if is_numeric => &ODD_NUMBERS,
-            Sort::Address | Sort::Email => &ODD_ADDRESSES,
+            Sort::Address | Sort::Host | Sort::Email => &ODD_ADDRESSES,
             _ => &ODD_TEXTS,
         };
         values.get(round % (values.len() + 1)).map_or_else(|| self.long(1), |text| (*text).to_owned())

@@ -20,9 +20,11 @@ const MIN_CHANCE: f32 = 0.1;
 pub(crate) struct Atlas {
     /// Moves so far.
     pub clock: u32,
-    /// The clock at the last install, and when a form was last accepted.
+    /// The clock at the last install, and when the app last took in a form or a file.
     pub installed_at: u32,
     pub fed_at: u32,
+    /// The clock when something new was last found.
+    pub gained_at: u32,
     /// How often a report's steps have been started on.
     pub episodes: u32,
     pub stretches: u32,
@@ -58,6 +60,8 @@ pub(crate) struct Control {
     pub is_on: bool,
     /// Android handles it alone: a long press on an icon only shows its name, and a picker's wheels only turn.
     pub is_trivial: bool,
+    /// The screen hints that it does something, where its kind seldom does.
+    pub is_invited: bool,
     /// How many events it takes.
     pub cost: u8,
     pub tries: u32,
@@ -119,7 +123,7 @@ impl Control {
             }
             Kind::Rotate | Kind::Leave => 2,
             Kind::Destroy | Kind::Kill | Kind::Race => 3,
-            Kind::ToEnd => 5,
+            Kind::ToEnd | Kind::Gather => 4,
             _ => 1,
         };
         Self {
@@ -132,6 +136,16 @@ impl Control {
                 look::is_in_picker(screen, index)
                     || one.kind == Kind::LongPress && look::is_icon(screen, index)
             }),
+            is_invited: match one.kind {
+                Kind::Wait => {
+                    screen.widgets.iter().any(|it| it.id == "snackbar_text" || it.class == "ProgressBar")
+                }
+                Kind::SwipeLeft | Kind::SwipeRight | Kind::Pull => {
+                    one.widget.is_some() || look::surface(screen).is_some() || look::heading(screen).is_some()
+                }
+                Kind::DoubleTap | Kind::TwoFingers => one.widget == look::surface(screen),
+                _ => false,
+            },
             cost,
             tries: 0,
             tried_at: 0,

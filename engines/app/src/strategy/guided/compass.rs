@@ -18,7 +18,9 @@ pub(super) struct Compass<'a> {
 
 fn gesture(kind: Kind) -> Option<Gesture> {
     match kind {
-        Kind::Tap | Kind::Send | Kind::DoubleTap | Kind::TwoFingers | Kind::Race => Some(Gesture::Tap),
+        Kind::Tap | Kind::Send | Kind::Gather | Kind::DoubleTap | Kind::TwoFingers | Kind::Race => {
+            Some(Gesture::Tap)
+        }
         Kind::LongPress => Some(Gesture::LongPress),
         Kind::Spoil => Some(Gesture::Type),
         _ => None,

@@ -9,8 +9,9 @@ use crate::script::Step;
 
 #[derive(Default)]
 pub(super) struct Encore {
-    /// The last tap that led to a form.
+    /// The last tap that led to a form, and the view that it was on.
     opener: Option<Key>,
+    view: Key,
     controls: VecDeque<Key>,
     /// In a form's second encore the entries are all the same.
     same_steps: Option<Vec<Step>>,
@@ -22,9 +23,11 @@ impl Encore {
     pub(super) fn note(&mut self, attempt: Attempt, depth: usize, scene: &Scene, atlas: &mut Atlas) {
         let Move { kind, key, .. } = attempt.one;
         if kind == Kind::Tap && !scene.fields.is_empty() && depth > attempt.depth {
-            self.opener = Some(key);
+            (self.opener, self.view) = (Some(key), attempt.view);
         }
-        let is_accepted = matches!(kind, Kind::Send | Kind::SendByBack) && depth < attempt.depth;
+        // Back leaves a form whether or not that saves it.
+        let is_accepted = (kind == Kind::Send || kind == Kind::SendByBack && scene.view != self.view)
+            && depth < attempt.depth;
         let Some(control) = atlas.controls.get_mut(&key).filter(|_| is_accepted) else { return };
         atlas.fed_at = atlas.clock;
         if self.is_on {

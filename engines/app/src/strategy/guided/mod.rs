@@ -6,6 +6,7 @@ mod compass;
 mod encore;
 mod follower;
 mod moves;
+mod origins;
 mod route;
 mod steps;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use std::collections::{BTreeSet, VecDeque};
 use drover_analysis::Model;
 use drover_android::ui::Screen;
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 pub(crate) use self::atlas::Atlas;
@@ -26,6 +28,7 @@ use self::compass::Compass;
 use self::encore::Encore;
 use self::follower::{Advice, Follower};
 use self::moves::{Key, Kind, Move, Scene};
+use self::origins::Origins;
 use self::steps::Speller;
 use self::trail::Trail;
 use super::look::{Role, fingerprint};
@@ -37,6 +40,9 @@ use crate::script::Step;
 const NOWHERE: Key = 2;
 /// Chance changes a control's worth by up to this share, so that seeds and instances go different ways.
 const JITTER: f32 = 0.3;
+/// After so many moves that found nothing, every third spell of so many is left to chance.
+const DROUGHT: u32 = 300;
+const ROAM: u32 = 80;
 
 pub(crate) struct Guided<'a> {
     atlas: &'a mut Atlas,
@@ -45,6 +51,7 @@ pub(crate) struct Guided<'a> {
     compass: Compass<'a>,
     follower: Option<Follower<'a>>,
     trail: Trail,
+    origins: Origins,
     route: VecDeque<Key>,
     current: Option<Attempt>,
     encore: Encore,
@@ -69,6 +76,8 @@ struct Attempt {
     one: Move,
     view: Key,
     place: Key,
+    /// Made in another app, which may hand this one a photo or a file.
+    is_foreign: bool,
     /// The length of the trail before it.
     depth: usize,
     steps: Vec<Step>,
@@ -97,6 +106,7 @@ impl<'a> Guided<'a> {
             compass: Compass::new(knowledge, model),
             follower: report.map(|report| Follower::new(report, &knowledge.labels)),
             trail: Trail::default(),
+            origins: Origins::default(),
             route: VecDeque::new(),
             current: None,
             encore: Encore::default(),
@@ -110,6 +120,7 @@ impl<'a> Guided<'a> {
             one,
             view,
             place,
+            is_foreign: scene.is_foreign,
             depth: self.trail.depth(),
             steps,
             done: 0,
@@ -133,7 +144,8 @@ impl<'a> Guided<'a> {
 
     /// Takes in the screen that the current move has led to.
     fn arrive(&mut self, screen: &Screen) -> Scene {
-        let mut scene = Scene::of(screen);
+        let opener = self.current.as_ref().and_then(|attempt| self.atlas.controls.get(&attempt.one.key));
+        let mut scene = Scene::of(screen, self.origins.enter(screen, opener));
         self.add_hazards(screen, &mut scene);
         let is_new_view = !self.atlas.views.contains_key(&scene.view);
         let fresh = self.atlas.see(screen, &scene);
@@ -161,6 +173,9 @@ impl<'a> Guided<'a> {
                 scene.moves.iter().find(|one| one.kind == Kind::Backward && one.widget == attempt.one.widget);
             back.into_iter().for_each(|back| self.atlas.link(scene.view, back.key, attempt.view));
         }
+        if attempt.is_foreign && attempt.outcome.own_methods > 0 {
+            self.atlas.fed_at = self.atlas.clock;
+        }
         self.encore.note(attempt, self.trail.depth(), &scene, self.atlas);
         if gain > 0.0 && self.route.len() > 1 {
             self.route.clear();
@@ -179,7 +194,7 @@ impl<'a> Guided<'a> {
         }
     }
 
-    /// Taps that are known to do something can also be doubled, paired and raced.
+    /// Taps that are known to do something can also be doubled, paired, raced, and made with other options.
     fn add_hazards(&self, screen: &Screen, scene: &mut Scene) {
         for index in 0..scene.moves.len() {
             let one = scene.moves[index];
@@ -192,6 +207,10 @@ impl<'a> Guided<'a> {
                 for kind in [Kind::DoubleTap, Kind::TwoFingers, Kind::Race] {
                     scene.add(kind, one.widget, key, family);
                 }
+                let is_option = one.widget.is_some_and(|widget| scene.options.contains(&widget));
+                if !scene.options.is_empty() && !is_option && !control.face.is_row && control.gain > 2.0 {
+                    scene.add(Kind::Gather, one.widget, one.key, one.family);
+                }
             }
         }
     }
@@ -200,6 +219,9 @@ impl<'a> Guided<'a> {
         let Move { key, family, kind, .. } = attempt.one;
         let atlas = &mut *self.atlas;
         atlas.clock += 1;
+        if attempt.outcome.own_methods > 0 || attempt.outcome.is_new_activity {
+            atlas.gained_at = atlas.clock;
+        }
         atlas.link(attempt.view, key, to);
         let Some(control) = atlas.controls.get_mut(&key) else { return };
         if control.tries == 0 {
@@ -245,9 +267,33 @@ impl<'a> Guided<'a> {
             }
             choice = Some(one);
         }
-        let one = choice.or_else(|| self.steer(scene))?;
+        let one = choice.or_else(|| self.roam(scene)).or_else(|| self.steer(scene))?;
+        let one = self.prelude(one, scene).unwrap_or(one);
         let round = self.atlas.controls[&one.key].tries as usize;
         Some((one, Speller { round, screen, scene, constants, dice: &mut self.dice }.steps(one)))
+    }
+
+    /// Every other selection is made at the end of its list, where positions run out.
+    fn prelude(&mut self, one: Move, scene: &Scene) -> Option<Move> {
+        let is_due =
+            one.kind == Kind::Gather && scene.is_selecting && self.atlas.controls[&one.key].tries % 2 == 1;
+        let to_end = *scene.moves.iter().find(|other| is_due && other.kind == Kind::ToEnd)?;
+        let is_there = self.atlas.controls[&to_end.key].tried_at == self.atlas.clock;
+        self.route.extend((!is_there).then_some(one.key));
+        (!is_there).then_some(to_end)
+    }
+
+    /// The model takes some things for alike that are not. When it has long brought nothing, chance gets turns.
+    fn roam(&mut self, scene: &Scene) -> Option<Move> {
+        let atlas = &*self.atlas;
+        let is_due = atlas.clock.saturating_sub(atlas.gained_at) > DROUGHT && atlas.clock / ROAM % 3 == 0;
+        let moves = Some(&scene.moves).filter(|_| is_due && self.follower.is_none())?;
+        let weight = |one: &Move| {
+            let control = &atlas.controls[&one.key];
+            worth::at_first_sight(atlas, control) * self.compass.factor(control, atlas.clock)
+        };
+        self.route.clear();
+        moves.choose_weighted(&mut self.dice, weight).ok().copied()
     }
 
     /// The next control on the route, which is planned anew when it has ended or broken off.
@@ -274,10 +320,10 @@ impl<'a> Guided<'a> {
 
 impl Strategy for Guided<'_> {
     fn restart(&mut self) {
-        let scene = Scene::of(&Screen::default());
+        let scene = Scene::of(&Screen::default(), 0);
         self.atlas.see(&Screen::default(), &scene);
         self.route.pop_front_if(|control| *control == route::FRESH);
-        (self.trail, self.encore) = Default::default();
+        (self.trail, self.origins, self.encore) = Default::default();
         self.follower.iter_mut().for_each(|follower| follower.start_episode(self.atlas, &mut self.dice));
         self.atlas.installed_at = self.atlas.clock;
         self.begin(scene.moves[0], &scene, Vec::new());

@@ -29,6 +29,8 @@ pub(crate) enum Kind {
     SendByBack,
     /// Fills in the form validly but for this field, and sends it.
     Spoil,
+    /// Chooses several options, or selects several rows, and then taps the widget.
+    Gather,
     Onward,
     Backward,
     ToEnd,
@@ -62,23 +64,38 @@ pub(crate) struct Move {
 }
 
 /// A screen, as the strategy sees it.
+#[derive(Default)]
 pub(crate) struct Scene {
     /// Differs with anything but numbers and the contents of fields.
     pub view: Key,
     /// Differs only with the activity, the dialog and the kinds of widget.
     pub place: Key,
+    pub is_foreign: bool,
     pub moves: Vec<Move>,
     pub fields: Vec<usize>,
     /// The buttons that may send the form, the likeliest first.
     pub senders: Vec<usize>,
+    /// What [`Kind::Gather`] chooses among.
+    pub options: Vec<usize>,
+    /// Whether a tap on a row selects it.
+    pub is_selecting: bool,
+}
+
+/// An activity, or a dialog or a menu of it. Widgets do other things while rows are being selected.
+pub(super) fn window_of(screen: &Screen) -> Key {
+    fingerprint((&screen.activity, look::overlay(screen).map(gist), look::selection_bar(screen).is_some()))
+}
+
+fn role(screen: &Screen, index: usize) -> Role {
+    Role::of(look::label(screen, index), &screen.widgets[index].id)
 }
 
 impl Scene {
-    pub(crate) fn of(screen: &Screen) -> Self {
-        let title = look::overlay(screen).map(gist);
-        let window = fingerprint((&screen.activity, &title));
-        let place = fingerprint((window, look::likeness(screen)));
-        let mut scene = Self { view: 0, place, moves: Vec::new(), fields: Vec::new(), senders: Vec::new() };
+    /// `origin` tells apart the ways into its window.
+    pub(crate) fn of(screen: &Screen, origin: Key) -> Self {
+        let window = window_of(screen);
+        let place = fingerprint((window, look::likeness(screen), look::heading(screen).map(gist)));
+        let mut scene = Self { place, is_foreign: screen.is_foreign, ..Self::default() };
         if screen.activity.is_none() {
             // A fresh install's screen has no size.
             scene.view = Key::from(*screen != Screen::default());
@@ -86,9 +103,10 @@ impl Scene {
             return scene;
         }
         let choices = choices::on(screen);
-        scene.add_widgets(screen, &choices, window);
-        scene.add_keys(screen, &choices, window, title.is_some());
+        scene.add_widgets(screen, &choices, window, origin);
+        scene.add_keys(screen, &choices, window);
         scene.add_form(screen);
+        scene.add_gathering(screen, &choices);
         let texts =
             screen.widgets.iter().filter(|widget| !widget.can(Ability::Edit) && !widget.text.is_empty());
         let keys = scene.moves.iter().map(|one| one.key).collect_vec();
@@ -107,8 +125,8 @@ impl Scene {
         }
     }
 
-    fn add_widgets(&mut self, screen: &Screen, choices: &[Choice], window: Key) {
-        let mut namesakes = HashMap::new();
+    fn add_widgets(&mut self, screen: &Screen, choices: &[Choice], window: Key, origin: Key) {
+        let (mut namesakes, heading) = (HashMap::new(), look::heading(screen).map(gist));
         for choice in choices {
             let (kind, index) = match *choice {
                 Choice::Touch(Touch::Tap, index) => (Kind::Tap, index),
@@ -119,7 +137,8 @@ impl Scene {
                 _ => continue,
             };
             let (widget, list) = (&screen.widgets[index], look::list_of(screen, index));
-            let family = fingerprint((window, &widget.class, &widget.id, list.map(|list| &list.id)));
+            let sort = fingerprint((window, &widget.class, &widget.id, list.map(|list| &list.id)));
+            let family = fingerprint((sort, &heading));
             if matches!(kind, Kind::Onward | Kind::Backward) {
                 // Each stretch of a list is scrolled from once.
                 let inside =
@@ -129,7 +148,15 @@ impl Scene {
                 self.add(Kind::ToEnd, Some(index), family, family);
                 continue;
             }
-            let name = fingerprint((family, gist(look::label(screen, index)), look::is_on(screen, index)));
+            let label = look::label(screen, index);
+            let confirms =
+                kind == Kind::Tap && list.is_none() && Role::of(label, &widget.id) == Role::Confirm;
+            let name = fingerprint((
+                if label.is_empty() || confirms { family } else { sort },
+                gist(label),
+                look::is_on(screen, index),
+                confirms.then_some(origin),
+            ));
             let nth = *namesakes.entry((name, kind)).and_modify(|count| *count += 1).or_insert(0);
             if kind == Kind::Spoil && !look::is_in_picker(screen, index) {
                 self.fields.push(index);
@@ -144,8 +171,9 @@ impl Scene {
         }
     }
 
-    fn add_keys(&mut self, screen: &Screen, choices: &[Choice], window: Key, is_overlay: bool) {
-        let has_menu_button = screen.widgets.iter().any(|widget| widget.class.contains("OverflowMenu"));
+    fn add_keys(&mut self, screen: &Screen, choices: &[Choice], window: Key) {
+        let is_overlay = look::overlay(screen).is_some();
+        let has_menu_button = screen.widgets.iter().any(look::is_overflow);
         let has = |class| screen.widgets.iter().any(|widget| widget.class.contains(class));
         for choice in choices {
             let kinds: &[Kind] = match choice {
@@ -157,11 +185,43 @@ impl Scene {
                 Choice::Swipe if !is_overlay => &[Kind::SwipeLeft, Kind::SwipeRight, Kind::Pull],
                 _ => &[],
             };
-            let family = fingerprint((&screen.activity, is_overlay));
+            let family = fingerprint((
+                &screen.activity,
+                is_overlay,
+                look::heading(screen).is_some().then_some(self.place),
+            ));
             kinds.iter().for_each(|kind| self.add(*kind, None, self.place, family));
         }
         if choices.contains(&Choice::Swipe) && (has("Drawer") || has("Sliding") || has("Compose")) {
             self.add(Kind::Drawer, None, window, window);
+        }
+        if let Some(surface) = look::surface(screen).filter(|_| !screen.is_foreign) {
+            self.add(Kind::DoubleTap, Some(surface), self.place, window);
+            self.add(Kind::TwoFingers, Some(surface), self.place, window);
+        }
+    }
+
+    fn taps(&self) -> impl Iterator<Item = (usize, Move)> {
+        self.moves.iter().filter(|one| one.kind == Kind::Tap).filter_map(|one| Some((one.widget?, *one)))
+    }
+
+    fn add_gathering(&mut self, screen: &Screen, choices: &[Choice]) {
+        let bar = look::selection_bar(screen);
+        let is_option = |index: &usize| match bar {
+            Some(_) => look::list_of(screen, *index).is_some(),
+            None => look::is_option(screen, *index),
+        };
+        self.is_selecting = bar.is_some();
+        self.options = choices::tappable(choices).into_iter().filter(is_option).collect();
+        if self.options.is_empty() || screen.is_foreign {
+            return;
+        }
+        let acts = |(index, _): &(usize, Move)| match &bar {
+            Some(bar) => bar.contains(index),
+            None => role(screen, *index) == Role::Confirm && !self.options.contains(index),
+        };
+        for (index, tap) in self.taps().filter(acts).take(SENDERS).collect_vec() {
+            self.add(Kind::Gather, Some(index), tap.key, tap.family);
         }
     }
 
@@ -174,10 +234,8 @@ impl Scene {
         if ids.iter().all(|id| *id == "search_src_text") {
             return self.add(Kind::SendByEnter, None, family, family);
         }
-        let role = |index: usize| Role::of(look::label(screen, index), &screen.widgets[index].id);
-        let taps =
-            self.moves.iter().filter(|one| one.kind == Kind::Tap).filter_map(|one| Some((one.widget?, *one)));
-        let buttons = taps.filter(|(index, _)| {
+        let role = |index| role(screen, index);
+        let buttons = self.taps().filter(|(index, _)| {
             let widget = &screen.widgets[*index];
             let is_row = look::list_of(screen, *index).is_some_and(|list| !list.class.contains("Scroll"));
             (role(*index) == Role::Confirm || role(*index) == Role::Other && !is_row)

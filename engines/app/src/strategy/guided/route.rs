@@ -78,7 +78,13 @@ fn ways(
 ) {
     let is_for_travel = !matches!(
         control.kind,
-        Kind::Spoil | Kind::Race | Kind::DoubleTap | Kind::TwoFingers | Kind::Kill | Kind::Destroy
+        Kind::Spoil
+            | Kind::Gather
+            | Kind::Race
+            | Kind::DoubleTap
+            | Kind::TwoFingers
+            | Kind::Kill
+            | Kind::Destroy
     );
     if !is_for_travel || control.tries == 0 && !matches!(control.kind, Kind::Back | Kind::Backward) {
         return;

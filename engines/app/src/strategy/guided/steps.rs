@@ -13,6 +13,7 @@ use crate::strategy::values::Field;
 
 /// A list that goes on for longer than this is taken to have no end.
 const MAX_SCROLLS: usize = 30;
+const MAX_GATHERED: usize = 8;
 
 pub(crate) struct Speller<'a> {
     /// How often the move has been tried before.
@@ -41,6 +42,11 @@ impl Speller<'_> {
             Kind::Spoil => {
                 let text = Field::at(screen, index).odd(round, self.constants, self.dice);
                 [self.fill_blanks(Some(index)), vec![self.typing(index, text), self.sending()]].concat()
+            }
+            Kind::Gather => {
+                let choosing =
+                    self.options().into_iter().flat_map(|option| touch(Touch::Tap, &[option])).collect();
+                [self.fill_blanks(None), choosing, touch(Touch::Tap, &[index])].concat()
             }
             Kind::Onward => vec![choices::scroll(screen, index, true).into()],
             Kind::Backward => vec![choices::scroll(screen, index, false).into()],
@@ -94,6 +100,16 @@ impl Speller<'_> {
     fn valid(&mut self, field: usize) -> Step {
         let text = Field::at(self.screen, field).valid(self.round, self.dice);
         self.typing(field, text)
+    }
+
+    /// At first the last rows in sight, and later any.
+    fn options(&mut self) -> Vec<usize> {
+        let options = &self.scene.options;
+        if self.scene.is_selecting && self.round < 2 {
+            return options[options.len().saturating_sub(MAX_GATHERED)..].to_vec();
+        }
+        let count = self.dice.random_range(1..=MAX_GATHERED.min(2 + self.round));
+        options.sample(self.dice, count).copied().collect()
     }
 
     /// Mostly with the likeliest button.

@@ -9,6 +9,9 @@ use crate::strategy::look::Role;
 const MAX_GAIN: f32 = 4.0;
 /// After this many moves a control has half recovered from a try. What it changed gets time to show meanwhile.
 const REST: f32 = 40.0;
+const STALE: f32 = 200.0;
+/// After this many moves a fatal control is tried again, and after four times as many each further time.
+const MOURNING: u32 = 80;
 /// No wizard has more pages.
 const MAX_PAGES: u32 = 12;
 
@@ -22,6 +25,7 @@ fn prior(kind: Kind) -> (f32, f32) {
         Kind::SendByBack => (1.2, 0.15),
         Kind::LongPress => (0.7, 0.1),
         Kind::Spoil => (0.5, 0.7),
+        Kind::Gather => (1.0, 0.4),
         Kind::SendByEnter => (0.4, 0.1),
         Kind::Back => (0.25, 0.1),
         Kind::Rotate => (0.3, 0.1),
@@ -59,9 +63,10 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
         let liveliness = if control.stirs || control.kind == Kind::Spoil { 1.0 } else { 0.3 };
         let crowd =
             family.map_or(1.0, |family| (1.0 + family.tries / 8.0) / (1.0 + family.gain / 8.0)).max(1.0);
-        first * again * liveliness * (1.0 + control.gain / 2.0) / control.tries as f32 * age
-            / (age + REST)
-            / crowd
+        // A screen that was last seen long ago may show other things by now.
+        let staleness = if control.exit.is_some() { 1.0 + (age / STALE).min(2.0) } else { 1.0 };
+        let recovery = age / (age + REST) * staleness;
+        first * again * liveliness * recovery * (1.0 + control.gain / 2.0) / control.tries as f32 / crowd
     };
     let role = match control.role {
         _ if control.is_trivial => 0.05,
@@ -71,7 +76,19 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
         Role::Destroy => 0.6,
         _ => 1.0,
     };
-    expected * role * safety(atlas, control) * 0.6_f32.powi(control.misses as i32)
+    let invitation = if control.is_invited && control.tries == 0 { 5.0 } else { 1.0 };
+    let outlook = if is_pardoned(atlas, control) {
+        first * kin_safety(atlas, control) / 2.0
+    } else {
+        expected * safety(atlas, control)
+    };
+    outlook * role * invitation * 0.6_f32.powi(control.misses as i32)
+}
+
+/// Without regard to what its family has brought.
+pub(super) fn at_first_sight(atlas: &Atlas, control: &Control) -> f32 {
+    let first = if control.is_trivial { 0.05 } else { prior(control.kind).0.min(1.0) };
+    first * safety(atlas, control) / (1.0 + control.tries as f32).sqrt()
 }
 
 /// The share of its tries that the app has outlived.
@@ -81,7 +98,22 @@ pub(super) fn survival(control: &Control) -> f32 {
 
 /// Near 0 for what only leads to a crash that is known.
 pub(super) fn safety(atlas: &Atlas, control: &Control) -> f32 {
-    let kin =
-        atlas.families.get(&control.family).map_or(1.0, |family| 1.0 - family.wasted / (family.tries + 0.5));
-    (survival(control) * kin).powi(2)
+    survival(control).powi(2) * kin_safety(atlas, control)
+}
+
+fn kin_safety(atlas: &Atlas, control: &Control) -> f32 {
+    atlas
+        .families
+        .get(&control.family)
+        .map_or(1.0, |family| 1.0 - family.wasted / (family.tries + 0.5))
+        .powi(2)
+}
+
+/// A crash may be due to what had been entered, and then hides all that lies behind its control.
+fn is_pardoned(atlas: &Atlas, control: &Control) -> bool {
+    let rest = atlas.clock.saturating_sub(control.tried_at);
+    matches!(control.kind, Kind::Tap | Kind::LongPress | Kind::Send)
+        && (1..8).contains(&control.deaths)
+        && control.deaths == control.tries
+        && rest > MOURNING << (2 * (control.deaths - 1))
 }
