@@ -122,7 +122,8 @@ pub(crate) fn surface(screen: &Screen) -> Option<usize> {
 pub(crate) fn heading(screen: &Screen) -> Option<&str> {
     let root = screen.widgets.iter().position(|widget| widget.class.contains("Compose"))?;
     let is_free = |index: &usize| taker(screen, *index) == *index && !screen.widgets[*index].takes_touches();
-    Some(screen.below(root).filter(is_free).find_map(|index| caption(&screen.widgets[index])).unwrap_or(""))
+    let mut texts = screen.below(root).filter(is_free).chain(screen.below(root));
+    Some(texts.find_map(|index| caption(&screen.widgets[index])).unwrap_or(""))
 }
 
 fn area(Bounds(left, top, right, bottom): Bounds) -> i64 {

@@ -33,6 +33,8 @@ pub(crate) struct Atlas {
     /// Of the members after the first, which says nothing about how alike they are.
     pub families: Map<Key, Yield>,
     pub kinds: Map<Kind, Yield>,
+    /// By area, the tries since one of them last found something.
+    pub dry_spells: Map<Key, u32>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -55,6 +57,7 @@ pub(crate) struct Way {
 pub(crate) struct Control {
     pub kind: Kind,
     pub family: Key,
+    pub area: Key,
     pub face: Face,
     pub role: Role,
     pub is_on: bool,
@@ -121,7 +124,7 @@ impl Control {
             Kind::Send | Kind::SendByEnter | Kind::SendByBack | Kind::Spoil => {
                 scene.fields.len().min(8) as u8 + 1
             }
-            Kind::Rotate | Kind::Leave => 2,
+            Kind::Rotate | Kind::Leave | Kind::Pull => 2,
             Kind::Destroy | Kind::Kill | Kind::Race => 3,
             Kind::ToEnd | Kind::Gather => 4,
             _ => 1,
@@ -129,6 +132,7 @@ impl Control {
         Self {
             kind: one.kind,
             family: one.family,
+            area: scene.area,
             role: Role::of(&face.label, &face.id),
             face,
             is_on: one.widget.is_some_and(|index| look::is_on(screen, index)),
@@ -159,6 +163,11 @@ impl Control {
             warmth: 0.0,
             lure: 1.0,
         }
+    }
+
+    /// Whether the analysis sees much behind it that has not run, or a way to the wanted crash.
+    pub(super) fn is_promising(&self) -> bool {
+        self.lure > 1.05
     }
 }
 
@@ -211,6 +220,7 @@ impl Atlas {
         self.episodes = self.episodes.max(other.episodes);
         join(&mut self.families, other.families, more_tried);
         join(&mut self.kinds, other.kinds, more_tried);
+        join(&mut self.dry_spells, other.dry_spells, |ours, theirs| *ours = theirs.min(*ours));
         join(&mut self.controls, other.controls, |ours, theirs| {
             if (theirs.deaths, theirs.tries) > (ours.deaths, ours.tries) {
                 *ours = theirs;

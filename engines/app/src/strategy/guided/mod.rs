@@ -47,6 +47,7 @@ const ROAM: u32 = 80;
 pub(crate) struct Guided<'a> {
     atlas: &'a mut Atlas,
     constants: &'a [String],
+    has_coverage: bool,
     dice: ChaCha8Rng,
     compass: Compass<'a>,
     follower: Option<Follower<'a>>,
@@ -102,6 +103,7 @@ impl<'a> Guided<'a> {
         Self {
             atlas,
             constants: &knowledge.constants,
+            has_coverage: knowledge.has_coverage(),
             dice,
             compass: Compass::new(knowledge, model),
             follower: report.map(|report| Follower::new(report, &knowledge.labels)),
@@ -207,10 +209,16 @@ impl<'a> Guided<'a> {
                 for kind in [Kind::DoubleTap, Kind::TwoFingers, Kind::Race] {
                     scene.add(kind, one.widget, key, family);
                 }
-                let is_option = one.widget.is_some_and(|widget| scene.options.contains(&widget));
-                if !scene.options.is_empty() && !is_option && !control.face.is_row && control.gain > 2.0 {
-                    scene.add(Kind::Gather, one.widget, one.key, one.family);
-                }
+            }
+            let is_button = !control.face.is_row && one.widget.is_some_and(|it| !scene.options.contains(&it));
+            let does_much = control.gain > 2.0 || control.is_promising() && control.exit.is_none();
+            if one.kind == Kind::Tap
+                && control.tries > 0
+                && is_button
+                && does_much
+                && !scene.options.is_empty()
+            {
+                scene.add(Kind::Gather, one.widget, one.key, one.family);
             }
         }
     }
@@ -219,11 +227,15 @@ impl<'a> Guided<'a> {
         let Move { key, family, kind, .. } = attempt.one;
         let atlas = &mut *self.atlas;
         atlas.clock += 1;
-        if attempt.outcome.own_methods > 0 || attempt.outcome.is_new_activity {
-            atlas.gained_at = atlas.clock;
-        }
         atlas.link(attempt.view, key, to);
         let Some(control) = atlas.controls.get_mut(&key) else { return };
+        let has_news = attempt.outcome.own_methods > 0 || attempt.outcome.is_new_activity;
+        let dry_spell = atlas.dry_spells.entry(control.area).or_default();
+        if has_news || gain > 0.0 && !self.has_coverage {
+            (*dry_spell, atlas.gained_at) = (0, atlas.clock);
+        } else {
+            *dry_spell += u32::from(self.route.is_empty());
+        }
         if control.tries == 0 {
             let is_wasted = attempt.outcome.death == Some(Death::Known);
             let effect = fingerprint((attempt.outcome.effect, place));

@@ -70,6 +70,8 @@ pub(crate) struct Scene {
     pub view: Key,
     /// Differs only with the activity, the dialog and the kinds of widget.
     pub place: Key,
+    /// An activity with its dialogs, or a screen of a Compose app.
+    pub area: Key,
     pub is_foreign: bool,
     pub moves: Vec<Move>,
     pub fields: Vec<usize>,
@@ -94,8 +96,9 @@ impl Scene {
     /// `origin` tells apart the ways into its window.
     pub(crate) fn of(screen: &Screen, origin: Key) -> Self {
         let window = window_of(screen);
-        let place = fingerprint((window, look::likeness(screen), look::heading(screen).map(gist)));
-        let mut scene = Self { place, is_foreign: screen.is_foreign, ..Self::default() };
+        let area = fingerprint((&screen.activity, look::heading(screen).map(gist)));
+        let place = fingerprint((window, look::likeness(screen), area));
+        let mut scene = Self { place, area, is_foreign: screen.is_foreign, ..Self::default() };
         if screen.activity.is_none() {
             // A fresh install's screen has no size.
             scene.view = Key::from(*screen != Screen::default());
@@ -126,7 +129,7 @@ impl Scene {
     }
 
     fn add_widgets(&mut self, screen: &Screen, choices: &[Choice], window: Key, origin: Key) {
-        let (mut namesakes, heading) = (HashMap::new(), look::heading(screen).map(gist));
+        let mut namesakes = HashMap::new();
         for choice in choices {
             let (kind, index) = match *choice {
                 Choice::Touch(Touch::Tap, index) => (Kind::Tap, index),
@@ -138,7 +141,7 @@ impl Scene {
             };
             let (widget, list) = (&screen.widgets[index], look::list_of(screen, index));
             let sort = fingerprint((window, &widget.class, &widget.id, list.map(|list| &list.id)));
-            let family = fingerprint((sort, &heading));
+            let family = fingerprint((sort, self.area));
             if matches!(kind, Kind::Onward | Kind::Backward) {
                 // Each stretch of a list is scrolled from once.
                 let inside =
@@ -185,11 +188,7 @@ impl Scene {
                 Choice::Swipe if !is_overlay => &[Kind::SwipeLeft, Kind::SwipeRight, Kind::Pull],
                 _ => &[],
             };
-            let family = fingerprint((
-                &screen.activity,
-                is_overlay,
-                look::heading(screen).is_some().then_some(self.place),
-            ));
+            let family = fingerprint((self.area, is_overlay));
             kinds.iter().for_each(|kind| self.add(*kind, None, self.place, family));
         }
         if choices.contains(&Choice::Swipe) && (has("Drawer") || has("Sliding") || has("Compose")) {

@@ -24,8 +24,9 @@ impl Origins {
             return self.0[depth].1;
         }
         let origin = opener.map_or(0, |Control { face, kind, .. }| {
-            let is_entry = face.is_row && !face.is_overlaid;
-            fingerprint((&face.id, (!is_entry).then(|| gist(&face.label)), *kind == Kind::LongPress))
+            // Other labels are often data.
+            let is_named_by_label = if face.is_row { face.is_overlaid } else { face.id.is_empty() };
+            fingerprint((&face.id, is_named_by_label.then(|| gist(&face.label)), *kind == Kind::LongPress))
         });
         self.0.drain(..self.0.len().saturating_sub(MAX_DEPTH));
         self.0.push((window, origin));

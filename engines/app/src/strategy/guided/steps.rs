@@ -53,7 +53,7 @@ impl Speller<'_> {
             Kind::ToEnd => vec![choices::scroll(screen, index, true).into(); MAX_SCROLLS],
             Kind::SwipeLeft => swipe(Direction::Left),
             Kind::SwipeRight => swipe(Direction::Right),
-            Kind::Pull => swipe(if round.is_multiple_of(2) { Direction::Down } else { Direction::Up }),
+            Kind::Pull => [swipe(Direction::Down), swipe(Direction::Up)].concat(),
             Kind::Drawer => swipe(Direction::FromEdge),
             Kind::Menu => keys(&[Menu]),
             Kind::Back => keys(&[Back]),

@@ -10,6 +10,8 @@ const MAX_GAIN: f32 = 4.0;
 /// After this many moves a control has half recovered from a try. What it changed gets time to show meanwhile.
 const REST: f32 = 40.0;
 const STALE: f32 = 200.0;
+/// Areas take turns: after a few times this many vain tries in one, all in it is worth half.
+const DRY: f32 = 12.0;
 /// After this many moves a fatal control is tried again, and after four times as many each further time.
 const MOURNING: u32 = 80;
 /// No wizard has more pages.
@@ -59,6 +61,10 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
     } else {
         let is_outdated = control.exit.is_some() && control.gain > 0.0 && control.tried_at < atlas.fed_at;
         let again = if is_outdated { again * 2.5 } else { again };
+        // It may do nothing until something else has been chosen or started.
+        let is_waiting =
+            control.is_promising() && control.exit.is_none() && !control.face.is_row && control.tries < 4;
+        let again = if is_waiting { again * 5.0 } else { again };
         let age = atlas.clock.saturating_sub(control.tried_at) as f32;
         let liveliness = if control.stirs || control.kind == Kind::Spoil { 1.0 } else { 0.3 };
         let crowd =
@@ -82,7 +88,11 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
     } else {
         expected * safety(atlas, control)
     };
-    outlook * role * invitation * 0.6_f32.powi(control.misses as i32)
+    let is_new_button =
+        control.tries == 0 && control.kind == Kind::Tap && !control.face.is_row && !control.face.is_overlaid;
+    let dry_spell =
+        atlas.dry_spells.get(&control.area).filter(|_| !is_new_button).map_or(0.0, |tries| *tries as f32);
+    outlook * role * invitation / (1.0 + dry_spell / DRY).sqrt() * 0.6_f32.powi(control.misses as i32)
 }
 
 /// Without regard to what its family has brought.
