@@ -60,7 +60,9 @@ impl Crash {
             if let Some(frame) = foreign {
                 refuse!("the trace fits nothing in the APK: {}", misfit(graph, &frame, mapping.is_some()));
             }
+            // The log of an ANR often has no stack.
             if named.is_empty()
+                && trace.root().exception != "ANR"
                 && !trace.frames().any(|frame| BOTTOMS.iter().any(|bottom| frame.name().ends_with(bottom)))
             {
                 refuse!(

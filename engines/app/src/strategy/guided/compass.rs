@@ -1,6 +1,7 @@
 //! What the analysis of the APK adds to a move's worth: the code behind it that has not run, or its way to a crash.
 
 use drover_analysis::{Gain, Gesture, Guide, Model, Verdict};
+use drover_android::trace::Trace;
 use drover_android::ui::Screen;
 
 use super::atlas::Control;
@@ -14,6 +15,9 @@ const TRUST: [f32; 4] = [1.0, 0.5, 1.0, 0.0];
 pub(super) struct Compass<'a> {
     knowledge: &'a Knowledge,
     pub model: Option<Model>,
+    /// Of the last move in the app itself.
+    last_lure: f32,
+    implicated: Vec<Kind>,
 }
 
 fn gesture(kind: Kind) -> Option<Gesture> {
@@ -38,15 +42,43 @@ fn pull(verdict: Verdict) -> f32 {
     }
 }
 
+/// The kinds of move that a trace points to by its exception, or by Android's own frames.
+fn implicated(trace: &Trace) -> Vec<Kind> {
+    use Kind::{Back, Destroy, Kill, Leave, LongPress, Rotate, SendByEnter, Spoil, SwipeLeft, SwipeRight};
+    const SIGNS: [(&str, &[Kind]); 8] = [
+        ("Format Parse Syntax URL StringIndex", &[Spoil]),
+        ("onActivityResult onBackPressed performDestroy", &[Back]),
+        ("handleRelaunchActivity onConfigurationChanged", &[Rotate]),
+        ("RestoreInstanceState restoreAllState restoreSaveState", &[Rotate, Destroy, Kill]),
+        ("SaveInstanceState performPause performStop performRestart", &[Leave, Rotate]),
+        ("performLongClick performLongPress", &[LongPress]),
+        ("onEditorAction", &[SendByEnter]),
+        ("onSwiped", &[SwipeLeft, SwipeRight]),
+    ];
+    let is_exception = |sign: &str| trace.root().exception.contains(sign);
+    let is_shown =
+        |sign: &str| is_exception(sign) || trace.frames().any(|frame| frame.method.ends_with(sign));
+    SIGNS
+        .iter()
+        .filter(|(signs, _)| signs.split(' ').any(is_shown))
+        .flat_map(|(_, kinds)| *kinds)
+        .copied()
+        .collect()
+}
+
 impl<'a> Compass<'a> {
     pub(super) fn new(knowledge: &'a Knowledge, model: Option<Model>) -> Self {
-        Self { knowledge, model: model.filter(|_| knowledge.guide.is_none()) }
+        let trace = knowledge.goal.as_ref().and_then(|goal| goal.trace.as_ref());
+        let implicated = trace.map(implicated).unwrap_or_default();
+        Self { knowledge, model: model.filter(|_| knowledge.guide.is_none()), last_lure: 1.0, implicated }
     }
 
     /// A factor for the worth of a move that is on the screen.
     pub(super) fn lure(&mut self, screen: &Screen, scene: &Scene, one: Move) -> f32 {
         if screen.is_foreign {
-            return 1.0;
+            // A permission or a photo is as needed as what asked for it.
+            let answers = self.knowledge.guide.is_some() && one.kind == Kind::Tap;
+            return if answers { self.last_lure.max(1.0) } else { 1.0 };
         }
         if let Some(guide) = &self.knowledge.guide {
             return self.towards_crash(guide, screen, scene, one);
@@ -73,24 +105,20 @@ impl<'a> Compass<'a> {
         };
         let sending =
             || scene.senders.iter().map(|button| of_widget(*button, Gesture::Tap)).fold(1.0, f32::max);
-        let trace = self.knowledge.goal.as_ref().and_then(|goal| goal.trace.as_ref());
-        let is_about_text = trace.is_some_and(|trace| {
-            ["Format", "Parse", "Syntax", "URL", "StringIndex"]
-                .iter()
-                .any(|it| trace.root().exception.contains(it))
-        });
-        match (one.kind, one.widget.zip(gesture(one.kind))) {
-            (Kind::Spoil, Some((field, how))) => {
-                of_widget(field, how).max(sending()) * if is_about_text { 4.0 } else { 1.0 }
-            }
+        let lure = match (one.kind, one.widget.zip(gesture(one.kind))) {
+            (Kind::Spoil, Some((field, how))) => of_widget(field, how).max(sending()),
             (_, Some((widget, how))) => of_widget(widget, how),
             (Kind::SendByEnter | Kind::SendByBack, _) => sending(),
             _ => here.powf(0.4),
-        }
+        };
+        if self.implicated.contains(&one.kind) { 4.0 * lure } else { lure }
     }
 
     /// Without coverage, a move is taken to have run all that is behind it.
-    pub(super) fn visit(&mut self, screen: &Screen, one: Move) {
+    pub(super) fn visit(&mut self, screen: &Screen, one: Move, control: Option<&Control>) {
+        if let Some(control) = control.filter(|_| !screen.is_foreign) {
+            self.last_lure = control.lure;
+        }
         let model = self.model.as_mut().filter(|_| !self.knowledge.has_coverage());
         if let Some((model, (widget, how))) = model.zip(one.widget.zip(gesture(one.kind))) {
             model.visit(screen, widget, how);

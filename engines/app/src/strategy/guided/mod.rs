@@ -3,6 +3,7 @@
 
 mod atlas;
 mod compass;
+mod decide;
 mod encore;
 mod follower;
 mod moves;
@@ -18,18 +19,16 @@ use std::collections::{BTreeSet, VecDeque};
 
 use drover_analysis::Model;
 use drover_android::ui::Screen;
-use rand::RngExt;
-use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::atlas::Atlas;
 use self::atlas::Yield;
 use self::compass::Compass;
 use self::encore::Encore;
-use self::follower::{Advice, Follower};
+use self::follower::Follower;
 use self::moves::{Key, Kind, Move, Scene};
 use self::origins::Origins;
-use self::steps::Speller;
 use self::trail::Trail;
 use super::look::{Role, fingerprint};
 use super::{Death, Outcome, Strategy};
@@ -38,11 +37,6 @@ use crate::script::Step;
 
 /// Where a move leads if the app dies of it.
 const NOWHERE: Key = 2;
-/// Chance changes a control's worth by up to this share, so that seeds and instances go different ways.
-const JITTER: f32 = 0.3;
-/// After so many moves that found nothing, every third spell of so many is left to chance.
-const DROUGHT: u32 = 300;
-const ROAM: u32 = 80;
 
 pub(crate) struct Guided<'a> {
     atlas: &'a mut Atlas,
@@ -56,6 +50,9 @@ pub(crate) struct Guided<'a> {
     route: VecDeque<Key>,
     current: Option<Attempt>,
     encore: Encore,
+    /// The families that have run the wanted crash's method, and the views on which each has been tried for that.
+    hot: FxHashSet<Key>,
+    probed: FxHashSet<(Key, Key)>,
     /// Whether the follower has a language model's steps, and not the report's own.
     is_proposed: bool,
 }
@@ -112,6 +109,8 @@ impl<'a> Guided<'a> {
             route: VecDeque::new(),
             current: None,
             encore: Encore::default(),
+            hot: FxHashSet::default(),
+            probed: FxHashSet::default(),
             is_proposed: proposal.is_some(),
         }
     }
@@ -252,81 +251,13 @@ impl<'a> Guided<'a> {
         }
         control.tries += 1;
         control.warmth = attempt.outcome.distance.map_or(0.0, |calls| 0.6_f32.powi(calls as i32));
+        if attempt.outcome.distance == Some(0) && matches!(kind, Kind::Tap | Kind::LongPress) {
+            self.hot.insert(family);
+            self.probed.insert((attempt.view, family));
+        }
         control.deaths += u32::from(to == NOWHERE);
         (control.tried_at, control.misses, control.gain) = (atlas.clock, 0, gain);
         control.stirs = to != attempt.view || attempt.outcome.effect != 0;
-    }
-
-    /// `None` asks for a fresh install.
-    fn decide(&mut self, screen: &Screen, scene: &Scene) -> Option<(Move, Vec<Step>)> {
-        let (constants, mut choice) = (self.constants, None);
-        if let Some(follower) = &mut self.follower {
-            let (stage, round) = (follower.stage(), self.atlas.clock as usize % 3);
-            let advice = follower
-                .advise(&mut Speller { round, screen, scene, constants, dice: &mut self.dice }, self.atlas);
-            if stage != follower.stage() || !matches!(advice, Advice::Explore) {
-                self.route.clear();
-            }
-            match advice {
-                Advice::Make(one, steps) => return Some((one, steps)),
-                Advice::Reinstall => return None,
-                Advice::Explore => {}
-            }
-        } else if let Some((one, same_steps)) = self.encore.next(scene) {
-            self.route.clear();
-            if let Some(steps) = same_steps {
-                return Some((one, steps));
-            }
-            choice = Some(one);
-        }
-        let one = choice.or_else(|| self.roam(scene)).or_else(|| self.steer(scene))?;
-        let one = self.prelude(one, scene).unwrap_or(one);
-        let round = self.atlas.controls[&one.key].tries as usize;
-        Some((one, Speller { round, screen, scene, constants, dice: &mut self.dice }.steps(one)))
-    }
-
-    /// Every other selection is made at the end of its list, where positions run out.
-    fn prelude(&mut self, one: Move, scene: &Scene) -> Option<Move> {
-        let is_due =
-            one.kind == Kind::Gather && scene.is_selecting && self.atlas.controls[&one.key].tries % 2 == 1;
-        let to_end = *scene.moves.iter().find(|other| is_due && other.kind == Kind::ToEnd)?;
-        let is_there = self.atlas.controls[&to_end.key].tried_at == self.atlas.clock;
-        self.route.extend((!is_there).then_some(one.key));
-        (!is_there).then_some(to_end)
-    }
-
-    /// The model takes some things for alike that are not. When it has long brought nothing, chance gets turns.
-    fn roam(&mut self, scene: &Scene) -> Option<Move> {
-        let atlas = &*self.atlas;
-        let is_due = atlas.clock.saturating_sub(atlas.gained_at) > DROUGHT && atlas.clock / ROAM % 3 == 0;
-        let moves = Some(&scene.moves).filter(|_| is_due && self.follower.is_none())?;
-        let weight = |one: &Move| {
-            let control = &atlas.controls[&one.key];
-            worth::at_first_sight(atlas, control) * self.compass.factor(control, atlas.clock)
-        };
-        self.route.clear();
-        moves.choose_weighted(&mut self.dice, weight).ok().copied()
-    }
-
-    /// The next control on the route, which is planned anew when it has ended or broken off.
-    fn steer(&mut self, scene: &Scene) -> Option<Move> {
-        if let Some(&target) = self.route.back() {
-            if scene.find(target).is_some() {
-                self.route = VecDeque::from([target]);
-            } else if scene.find(self.route[0]).is_none() {
-                self.atlas.controls.entry(target).and_modify(|control| control.misses += 1);
-                self.route.clear();
-            }
-        }
-        if self.route.is_empty() {
-            let (atlas, salt) = (&*self.atlas, self.dice.random::<u64>() | 1);
-            let luck = |key: Key| 1.0 + JITTER * (key.wrapping_mul(salt) >> 56) as f32 / 256.0;
-            self.route = route::best(atlas, &self.trail.views(), |key, control| {
-                let usual = worth::of(atlas, control) * self.compass.factor(control, atlas.clock) * luck(key);
-                self.follower.as_mut().map_or(usual, |follower| follower.worth(key, control, usual))
-            });
-        }
-        scene.find(self.route.pop_front()?)
     }
 }
 
@@ -348,7 +279,7 @@ impl Strategy for Guided<'_> {
             }
             let scene = self.arrive(screen);
             let (one, steps) = self.decide(screen, &scene)?;
-            self.compass.visit(screen, one);
+            self.compass.visit(screen, one, self.atlas.controls.get(&one.key));
             self.begin(one, &scene, steps);
         }
     }
