@@ -102,6 +102,12 @@ pub(crate) fn is_option(screen: &Screen, index: usize) -> bool {
     screen.widgets[index..screen.below(index).end].iter().any(is_checkable) || is_in_picker(screen, index)
 }
 
+/// Whether it is an item of a menu or a drawer. Those are rows of a list, but each runs its own code.
+pub(crate) fn is_command(screen: &Screen, index: usize) -> bool {
+    let has = |id: &str| screen.widgets[screen.below(index)].iter().any(|inner| inner.id == id);
+    has("design_menu_item_text") || has("title") && overlay(screen).is_some()
+}
+
 /// The widgets of the bar that shows while rows are being selected, apart from the button that closes it.
 pub(crate) fn selection_bar(screen: &Screen) -> Option<std::ops::Range<usize>> {
     let close = screen.widgets.iter().position(|widget| widget.id == "action_mode_close_button")?;
@@ -207,6 +213,10 @@ pub(crate) enum Role {
     Reveal,
     #[default]
     Other,
+}
+
+pub(crate) fn role(screen: &Screen, index: usize) -> Role {
+    Role::of(label(screen, index), &screen.widgets[index].id)
 }
 
 impl Role {

@@ -1,6 +1,7 @@
 //! Strategies choose the next step. All choose among the same [`choices`].
 
 mod choices;
+mod gains;
 pub(crate) mod guided;
 pub(crate) mod look;
 mod rounds;
@@ -13,6 +14,7 @@ use drover_android::ui::Screen;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use self::gains::Gains;
 use self::guided::{Atlas, Guided};
 pub(crate) use self::look::likeness;
 use self::rounds::{Order, Rounds, Used};
@@ -99,7 +101,7 @@ impl StrategyName {
             Self::Guided => return Box::new(Guided::new(&mut lessons.atlas, knowledge, model, dice)),
             Self::Random => Order::Random,
             Self::Systematic => Order::Systematic,
-            Self::Model => model.map_or(Order::Systematic, Order::Model),
+            Self::Model => model.map(Gains::new).map_or(Order::Systematic, Order::Model),
         };
         Box::new(Rounds { order, used: &mut lessons.used, constants: &knowledge.constants, dice })
     }

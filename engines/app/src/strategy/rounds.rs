@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drover_analysis::{Gain, Gesture, Model};
 use drover_android::phone::Pace;
 use drover_android::ui::Screen;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::choices::{self, Choice};
+use super::choices;
+use super::gains::Gains;
 use super::{Outcome, Strategy, likeness};
 use crate::script::{Action, Plain, Step, Touch};
 
@@ -25,7 +25,7 @@ pub(super) type Used = BTreeMap<u64, BTreeSet<u64>>;
 pub(super) enum Order {
     Random,
     Systematic,
-    Model(Model),
+    Model(Gains),
 }
 
 pub(super) struct Rounds<'a> {
@@ -55,17 +55,7 @@ impl Strategy for Rounds<'_> {
         let (choice, identity) = match &mut self.order {
             Order::Random => open[self.dice.random_range(0..open.len())],
             Order::Systematic => open[0],
-            Order::Model(model) => {
-                let mut gain = |(choice, identity): &(Choice, u64)| {
-                    // What is not tied to code may hide anything, and so comes before what is known to be spent.
-                    let gain = gesture(*choice).and_then(|(widget, how)| model.gain(screen, widget, how));
-                    let gain = gain.unwrap_or(Gain { now: 0, later: 1 });
-                    (gain.now, !used.contains(identity), gain.later)
-                };
-                let best = all.iter().rev().max_by_key(|one| gain(one)).expect("there is always Back");
-                gesture(best.0).into_iter().for_each(|(widget, how)| model.visit(screen, widget, how));
-                best
-            }
+            Order::Model(gains) => gains.take(screen, &all),
         };
         used.insert(*identity);
         let action = choice.action(screen, self.constants, &mut self.dice);
@@ -74,23 +64,15 @@ impl Strategy for Rounds<'_> {
     }
 
     fn observe(&mut self, outcome: &Outcome) {
-        if let Order::Model(model) = &mut self.order {
-            outcome.new_methods.iter().for_each(|method| model.cover(method));
+        if let Order::Model(gains) = &mut self.order {
+            outcome.new_methods.iter().for_each(|method| gains.model.cover(method));
         }
-    }
-}
-
-fn gesture(choice: Choice) -> Option<(usize, Gesture)> {
-    match choice {
-        Choice::Touch(Touch::LongPress, widget) => Some((widget, Gesture::LongPress)),
-        Choice::Touch(_, widget) => Some((widget, Gesture::Tap)),
-        Choice::Type(widget) => Some((widget, Gesture::Type)),
-        _ => None,
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use drover_analysis::Model;
     use drover_android::ui::{Bounds, Widget};
     use itertools::Itertools;
     use rand::SeedableRng;
@@ -163,7 +145,7 @@ mod tests {
         }"#;
         let mut screen = buttons();
         (screen.widgets[2].id, screen.widgets[4].id) = ("small".into(), "large".into());
-        let order = Order::Model(Model::from_droidgraph(graph.as_bytes()).unwrap());
+        let order = Order::Model(Gains::new(Model::from_droidgraph(graph.as_bytes()).unwrap()));
         let mut model =
             Rounds { order, used: &mut Used::new(), constants: &[], dice: ChaCha8Rng::seed_from_u64(1) };
         let steps: Vec<_> = (0..3).filter_map(|_| model.choose(&screen)).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use drover_android::ui::Screen;
+use drover_android::ui::{Ability, Screen};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as Map;
 use serde::{Deserialize, Serialize};
@@ -63,6 +63,8 @@ pub(crate) struct Control {
     pub is_on: bool,
     /// Android handles it alone: a long press on an icon only shows its name, and a picker's wheels only turn.
     pub is_trivial: bool,
+    /// Whether it runs code of its own, as a button or a menu item does and a row or a choice does not.
+    pub is_distinct: bool,
     /// The screen hints that it does something, where its kind seldom does.
     pub is_invited: bool,
     /// How many events it takes.
@@ -134,11 +136,18 @@ impl Control {
             family: one.family,
             area: scene.area,
             role: Role::of(&face.label, &face.id),
+            is_distinct: one.kind == Kind::Tap
+                && (!face.is_row && !face.is_overlaid
+                    || one.widget.is_some_and(|it| look::is_command(screen, it))),
             face,
             is_on: one.widget.is_some_and(|index| look::is_on(screen, index)),
             is_trivial: one.widget.is_some_and(|index| {
-                look::is_in_picker(screen, index)
-                    || one.kind == Kind::LongPress && look::is_icon(screen, index)
+                let widget = &screen.widgets[index];
+                let is_androids = look::is_icon(screen, index)
+                    || look::is_command(screen, index)
+                    || widget.can(Ability::Edit)
+                    || widget.class.contains("Spinner");
+                look::is_in_picker(screen, index) || one.kind == Kind::LongPress && is_androids
             }),
             is_invited: match one.kind {
                 Kind::Wait => {

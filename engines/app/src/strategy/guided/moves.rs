@@ -88,10 +88,6 @@ pub(super) fn window_of(screen: &Screen) -> Key {
     fingerprint((&screen.activity, look::overlay(screen).map(gist), look::selection_bar(screen).is_some()))
 }
 
-fn role(screen: &Screen, index: usize) -> Role {
-    Role::of(look::label(screen, index), &screen.widgets[index].id)
-}
-
 impl Scene {
     /// `origin` tells apart the ways into its window.
     pub(crate) fn of(screen: &Screen, origin: Key) -> Self {
@@ -151,15 +147,16 @@ impl Scene {
                 self.add(Kind::ToEnd, Some(index), family, family);
                 continue;
             }
-            let label = look::label(screen, index);
-            let confirms =
-                kind == Kind::Tap && list.is_none() && Role::of(label, &widget.id) == Role::Confirm;
+            // A drop-down list is the same whichever entry it shows.
+            let label = if widget.class.contains("Spinner") { "" } else { look::label(screen, index) };
+            let confirms = kind == Kind::Tap && list.is_none() && look::role(screen, index) == Role::Confirm;
             let name = fingerprint((
                 if label.is_empty() || confirms { family } else { sort },
                 gist(label),
                 look::is_on(screen, index),
                 confirms.then_some(origin),
             ));
+            let family = if look::is_command(screen, index) { name } else { family };
             let nth = *namesakes.entry((name, kind)).and_modify(|count| *count += 1).or_insert(0);
             if kind == Kind::Spoil && !look::is_in_picker(screen, index) {
                 self.fields.push(index);
@@ -184,7 +181,12 @@ impl Scene {
                 Choice::Plain(Plain::Rotate) => &[Kind::Rotate],
                 Choice::Plain(Plain::Home) => &[Kind::Leave, Kind::Destroy, Kind::Kill],
                 Choice::Wait => &[Kind::Wait],
-                Choice::Plain(Plain::Menu) if !is_overlay && !has_menu_button => &[Kind::Menu],
+                // The key mostly opens the menu that the button does, so once is enough.
+                Choice::Plain(Plain::Menu) if !is_overlay && has_menu_button => {
+                    self.add(Kind::Menu, None, window, window);
+                    &[]
+                }
+                Choice::Plain(Plain::Menu) if !is_overlay => &[Kind::Menu],
                 Choice::Swipe if !is_overlay => &[Kind::SwipeLeft, Kind::SwipeRight, Kind::Pull],
                 _ => &[],
             };
@@ -217,7 +219,7 @@ impl Scene {
         }
         let acts = |(index, _): &(usize, Move)| match &bar {
             Some(bar) => bar.contains(index),
-            None => role(screen, *index) == Role::Confirm && !self.options.contains(index),
+            None => look::role(screen, *index) == Role::Confirm && !self.options.contains(index),
         };
         for (index, tap) in self.taps().filter(acts).take(SENDERS).collect_vec() {
             self.add(Kind::Gather, Some(index), tap.key, tap.family);
@@ -233,7 +235,7 @@ impl Scene {
         if ids.iter().all(|id| *id == "search_src_text") {
             return self.add(Kind::SendByEnter, None, family, family);
         }
-        let role = |index| role(screen, index);
+        let role = |index| look::role(screen, index);
         let buttons = self.taps().filter(|(index, _)| {
             let widget = &screen.widgets[*index];
             let is_row = look::list_of(screen, *index).is_some_and(|list| !list.class.contains("Scroll"));

@@ -88,8 +88,7 @@ pub(super) fn of(atlas: &Atlas, control: &Control) -> f32 {
     } else {
         expected * safety(atlas, control)
     };
-    let is_new_button =
-        control.tries == 0 && control.kind == Kind::Tap && !control.face.is_row && !control.face.is_overlaid;
+    let is_new_button = control.tries == 0 && control.is_distinct;
     let dry_spell =
         atlas.dry_spells.get(&control.area).filter(|_| !is_new_button).map_or(0.0, |tries| *tries as f32);
     outlook * role * invitation / (1.0 + dry_spell / DRY).sqrt() * 0.6_f32.powi(control.misses as i32)
