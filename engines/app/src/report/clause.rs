@@ -38,7 +38,10 @@ patterns! {
     REPEAT = r"(?i)^repeat\b(?:\D*?steps? (\d+)(?:\s*(?:-|–|to|and|through)\s*(\d+))?)?";
     TIMES = r"(?i)\b(?:(twice)|(\d+|two|three|four|five|six|several|multiple|many|a few|a couple of) (?:more )?times|(repeatedly|multiple|several))\b";
     COUNT = r"(?i)^(?:at least )?(\d|two|three|four|five) \w+";
+    SELECTION = r"(?i)\b(?:select|mark|highlight)(?:ing)? ((?:[\w-]+ ){0,2}?(?:\d+|two|three|four|five|all|both|several|multiple|many|some|few)(?: [a-z]+){0,3} [a-z]+s)\b";
     QUICKLY = r"(?i)\b(?:very |really )?(?:quickly|fast|immediately|rapidly|right away)\b";
+    /// Only announces the steps, or a value.
+    PREAMBLE = r"(?i)\bthe following\b|^in (?:my|this|that) case$";
     PLACE = r"(?i)\s(?:in|from|on|under|inside|within|at) (?:the )?(.+)$";
     PLACE_FIRST = r"(?i)^(?:in|from|on|under|inside|within|at) (?:the )?(.+)$";
     INTO = r"(?i)(?:^|\s)(?:in|into|for|as|to|on|inside|with|=)\s";
@@ -94,7 +97,7 @@ impl Reader {
             self.sentence.truncate(self.sentence.floor_char_boundary(MAX_SENTENCE_BYTES));
             let sentence = ASIDE.replace_all(sentence, |found: &Captures| match found[1].trim() {
                 inner if inner.starts_with('¶') => format!(" {inner}"),
-                inner if ARROW.is_match(inner) => format!(" > {inner}"),
+                inner if ARROW.is_match(inner) && !inner.contains(',') => format!(" > {inner}"),
                 inner if inner.contains("empty") && is_order(inner) => format!(", {inner}"),
                 _ => String::new(),
             });
@@ -125,7 +128,9 @@ impl Reader {
             let is_understood = self.clause(clause);
             let last = self.instructions.last().filter(|last| first > before && last.verb.needs_widget());
             if let Some(last) = last.filter(|_| {
-                !is_understood && QUOTE.replace(clause, "").trim().is_empty() && !clause.is_empty()
+                !is_understood
+                    && QUOTE.is_match(clause)
+                    && ["", "also"].contains(&QUOTE.replace(clause, "").trim())
             }) {
                 // The verb holds for each name of a list.
                 self.add(last.verb.clone(), clause);
@@ -177,6 +182,12 @@ impl Reader {
         });
         if let Some(found) = REPEAT.captures(clause) {
             self.repeat(&found, times.unwrap_or(1));
+            return true;
+        }
+        if PREAMBLE.is_match(clause) && !QUOTE.is_match(clause) {
+            return false;
+        } else if let Some(found) = SELECTION.captures(clause) {
+            self.add(Verb::Select, &found[1]);
             return true;
         }
         let is_quick = QUICKLY.is_match(clause);

@@ -94,7 +94,7 @@ fn is_in(list: &str, word: &str) -> bool {
 pub(super) fn act(word: &str, forgives: bool) -> Option<Act> {
     let word = word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     // These are nouns far more often.
-    if is_in("settings setting types records views notes filters backups imports exports", &word) {
+    if is_in("browser settings setting types records views notes filters backups imports exports", &word) {
         return None;
     }
     let find = |is_it: &dyn Fn(&str) -> bool| {
@@ -134,7 +134,7 @@ pub(super) fn is_indefinite(word: &str) -> bool {
 }
 
 pub(super) fn is_idle(text: &str) -> bool {
-    text.split(' ').any(|word| act(word, true).is_some()) || trimmed(text).is_empty()
+    text.split(' ').any(|word| act(word, false).is_some()) || trimmed(text).is_empty()
 }
 
 pub(super) fn number(word: &str) -> Option<usize> {

@@ -70,8 +70,8 @@ impl BugReport {
 fn instruction(words: &[String], sentence: &str) -> Result<Instruction> {
     let is_quick = words[0].eq_ignore_ascii_case("quickly") && words.len() > 1;
     let (verb, rest) = (&words[usize::from(is_quick)], &words[usize::from(is_quick) + 1..]);
-    let usage = "there are tap, go-to, long-press, double-tap, turn-on, turn-off, type, swipe, menu, enter, rotate, back, \
-                 home, restart and wait";
+    let usage = "there are tap, go-to, long-press, double-tap, select, turn-on, turn-off, type, swipe, menu, enter, \
+                 rotate, back, home, restart and wait";
     let (verb, target) = match (verb.parse().with_context(|| format!("`{verb}` is no step; {usage}"))?, rest)
     {
         (Verb::Type(_), [value]) => (Verb::Type(value_of(value)), &[][..]),

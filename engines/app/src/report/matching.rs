@@ -28,6 +28,8 @@ pub(crate) struct Face {
 pub(crate) enum Use {
     Touch(Touch),
     Type,
+    /// Rows or options are chosen before it is tapped.
+    Gather,
 }
 
 impl Face {
@@ -66,10 +68,22 @@ impl<'a> Wish<'a> {
         !self.instruction.target.starts_with("any ") && !self.names.iter().all(Terms::is_vague)
     }
 
+    /// Whether it starts with a part of the package's name, as "open Focus" does.
+    pub(crate) fn names_app(&self, package: &str) -> bool {
+        let name = self
+            .instruction
+            .target
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .replace(|c: char| !c.is_alphanumeric(), "");
+        package.split('.').take(3).any(|part| part.eq_ignore_ascii_case(&name))
+    }
+
     /// Whether it may be about any entry of a list. Reporters call their own data by its kind: "a note", "the trip".
     pub(crate) fn is_for_data(&self) -> bool {
         matches!(self.instruction.verb, Verb::Tap | Verb::GoTo | Verb::DoubleTap) && !self.has_name()
-            || self.instruction.verb == Verb::LongPress
+            || matches!(self.instruction.verb, Verb::LongPress | Verb::Select)
     }
 
     pub(crate) fn fit_of_name(&self, face: &Face) -> f32 {
@@ -83,6 +97,8 @@ impl<'a> Wish<'a> {
         let verb = &self.instruction.verb;
         let manner = match (verb, how) {
             (verb, _) if !verb.needs_widget() => return 0.0,
+            (Verb::Select, Use::Gather) => return 0.9,
+            (Verb::Select, _) | (_, Use::Gather) => return 0.0,
             (Verb::Type(_), Use::Type) | (Verb::LongPress, Use::Touch(Touch::LongPress)) => 1.0,
             (_, Use::Type | Use::Touch(Touch::LongPress)) => return 0.0,
             // It may open the dialog that has the field.

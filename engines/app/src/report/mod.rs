@@ -48,6 +48,8 @@ pub(crate) enum Verb {
     GoTo,
     LongPress,
     DoubleTap,
+    /// Several rows of a list.
+    Select,
     TurnOn,
     TurnOff,
     /// Into a field, or into the dialog that a setting opens, where it may also be a choice.
@@ -90,7 +92,7 @@ impl BugReport {
 impl Verb {
     /// Whether it is done to a widget, and not with a key or to the phone.
     pub(crate) fn needs_widget(&self) -> bool {
-        use Verb::{DoubleTap, GoTo, LongPress, Tap, TurnOff, TurnOn, Type};
-        matches!(self, Tap | GoTo | LongPress | DoubleTap | TurnOn | TurnOff | Type(_))
+        use Verb::{DoubleTap, GoTo, LongPress, Select, Tap, TurnOff, TurnOn, Type};
+        matches!(self, Tap | GoTo | LongPress | DoubleTap | Select | TurnOn | TurnOff | Type(_))
     }
 }

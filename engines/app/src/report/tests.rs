@@ -34,6 +34,12 @@ fn sentences_are_understood() {
         ("Scroll down. Don't tap Skip. Press the home button", "swipe up; home"),
         ("It dies if I press back while viewing the map", "go-to map; back"),
         ("1. Tap Start\n2. Tap Stop\n3. Repeat steps 1-2", "tap Start; tap Stop; tap Start; tap Stop"),
+        ("Select the two oldest mails and tap Archive", "select \"two oldest mails\"; tap Archive"),
+        ("Tap \"Red\" and also \"Blue\"", "tap Red; tap Blue"),
+        (
+            "Steps:\n- It dies if I tap the following items:\n- Browser > Sort (in my case, A > B)",
+            "tap Browser; tap Sort",
+        ),
         ("In the amount field, enter 0", "type 0 into \"amount field\""),
     ] {
         assert_eq!(steps(sentence), expected, "{sentence}");

@@ -79,6 +79,7 @@ fn attribute(report: &BugReport, steps: &[Step], screens: &[Screen]) -> Vec<Done
     let wishes: Vec<_> = report.instructions.iter().map(Wish::new).collect();
     let mut done: Vec<_> = steps.iter().zip(screens).map(|(step, screen)| Done::new(step, screen)).collect();
     let fit = |one: &Done, wish: &Wish| match (&one.step.action, &wish.instruction.verb) {
+        (Action::Touch(..), Verb::Select) if one.face.is_row => 0.5,
         (Action::Touch(touch, _), _) => wish.fit(&one.face, Use::Touch(*touch)),
         (Action::Type { .. }, _) => wish
             .fit(&one.face, Use::Type)
@@ -124,8 +125,10 @@ fn attribute(report: &BugReport, steps: &[Step], screens: &[Screen]) -> Vec<Done
 
 /// Whether a minimal script is mostly the report's steps and what they need.
 fn follows(report: &BugReport, done: &[Done]) -> bool {
+    let selects = report.instructions.iter().any(|instruction| instruction.verb == Verb::Select);
     // These only get a person from one step to the next.
     let is_connective = |one: &Done| match &one.step.action {
+        Action::Touch(..) if selects && one.face.is_row => true,
         Action::Touch(_, widgets) => {
             widgets.len() == 1 && Role::of(&one.face.label, &one.face.id) != Role::Other
         }

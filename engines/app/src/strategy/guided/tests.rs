@@ -123,3 +123,48 @@ fn an_instance_goes_on_where_another_has_stopped() {
     assert_eq!(maze.visited.len(), PLACES);
     assert!((1..=3).contains(&maze.crashes));
 }
+
+/// Ten rows of a long list, with the bar that shows while rows are being selected.
+fn selection(first_row: usize, has_more: bool) -> Screen {
+    let mut widgets = Vec::new();
+    let mut add = |depth, class: &str, id: &str, text: String, abilities: u8| {
+        let top = 50 * widgets.len() as i32;
+        let bounds = if depth == 0 { Bounds(0, 0, 100, 1000) } else { Bounds(0, top, 100, top + 50) };
+        widgets.push(Widget {
+            depth,
+            class: class.into(),
+            id: id.into(),
+            text,
+            bounds,
+            abilities,
+            ..Widget::default()
+        });
+    };
+    let (tap, onward) = (Ability::Tap as u8, if has_more { Ability::Onward as u8 } else { 0 });
+    add(0, "DecorView", "", String::new(), 0);
+    add(1, "ViewGroup", "", String::new(), 0);
+    add(2, "ImageView", "action_mode_close_button", String::new(), tap);
+    add(2, "Button", "", "Archive".into(), tap);
+    add(1, "ListView", "list", String::new(), Ability::Scroll as u8 | onward);
+    (first_row..first_row + 10).for_each(|row| add(2, "Row", "", format!("Mail {row}"), tap));
+    Screen { activity: Some("Inbox".into()), is_foreign: false, bounds: widgets[0].bounds, widgets }
+}
+
+#[test]
+fn it_selects_the_last_rows_of_a_list_and_acts_on_them() {
+    let (mut lessons, knowledge) = (Lessons::default(), crate::knowledge::Knowledge::default());
+    let dice = ChaCha8Rng::seed_from_u64(drover_common::testing::seed());
+    let mut strategy = StrategyName::Guided.start(&mut lessons, &knowledge, None, dice);
+    let (mut first_row, mut script) = (0, String::new());
+    for _ in 0..150 {
+        let Some(step) = strategy.choose(&selection(first_row, first_row < 50)) else {
+            strategy.restart();
+            continue;
+        };
+        strategy.observe(&Outcome::default());
+        first_row = (first_row + 10 * usize::from(step.to_string() == "swipe up in id=list")).min(50);
+        script += &format!("{step}; ");
+    }
+    let taps: String = (52..60).map(|row| format!("tap text=\"Mail {row}\"; ")).collect();
+    assert!(script.contains(&(taps + "tap text=Archive")), "{script}");
+}

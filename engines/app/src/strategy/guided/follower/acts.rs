@@ -130,6 +130,30 @@ impl Follower<'_> {
         fields.into_iter().map(|field| speller.typing(field, text.clone())).collect()
     }
 
+    /// Explores until rows can be selected, and then taps those in sight.
+    pub(super) fn select(&mut self, speller: &mut Speller) -> Advice {
+        let of_kind = |kind| speller.scene.moves.iter().find(|one| one.kind == kind).copied();
+        let Some(gather) = of_kind(Kind::Gather) else {
+            self.episode.stall += 1;
+            if self.episode.stall > 3 * self.patience() {
+                self.advance(false);
+            }
+            return Advice::Explore;
+        };
+        let target = look::words(&self.wishes[self.episode.next].instruction.target);
+        let wants_end =
+            !self.episode.is_at_end && target.iter().any(|word| word == "last" || word == "bottom");
+        if let Some(to_end) = of_kind(Kind::ToEnd).filter(|_| wants_end) {
+            self.episode.is_at_end = true;
+            return Advice::Make(to_end, speller.steps(to_end));
+        }
+        speller.round = 0;
+        let mut steps = speller.steps(gather);
+        // The report says itself what is done with them.
+        steps.pop();
+        self.conclude(gather, steps)
+    }
+
     /// Carries out a step that needs no widget.
     pub(super) fn press(&mut self, speller: &mut Speller) -> Advice {
         use Plain::{Back, DestroyActivities, Enter, Home, Kill, Launch, Menu, Rotate};

@@ -74,6 +74,8 @@ struct Episode {
     typed: Vec<Selector>,
     /// Whether the last step typed a value, which exploring must not overwrite yet.
     has_typed: bool,
+    /// Whether the list has been scrolled to its end for the next step.
+    is_at_end: bool,
     /// The control that the last step was made with.
     used: Option<Key>,
 }
@@ -134,6 +136,7 @@ impl<'a> Follower<'a> {
                 Kind::Tap | Kind::Drawer => Some(Use::Touch(Touch::Tap)),
                 Kind::LongPress => Some(Use::Touch(Touch::LongPress)),
                 Kind::Spoil => Some(Use::Type),
+                Kind::Gather => Some(Use::Gather),
                 _ => None,
             };
             let how = how.filter(|_| !control.is_trivial);
@@ -154,6 +157,7 @@ impl<'a> Follower<'a> {
             let makes_data = control.kind == Kind::Send || Terms::of("add").share_in(&words) > 0.5;
             let lures = wishes.iter().zip(waypoints.iter()).map(|(wish, names)| match wish.is_for_data() {
                 true if makes_data => usual * 5.0,
+                true if control.kind == Kind::LongPress && control.face.is_row && control.tries == 0 => 2.0,
                 true => usual,
                 false => usual * (1.0 + 6.0 * lure(names).powi(2)),
             });
@@ -220,7 +224,8 @@ impl<'a> Follower<'a> {
     fn advance(&mut self, was_followed: bool) {
         let episode = &mut self.episode;
         self.followed.extend(was_followed.then_some(episode.next));
-        (episode.next, episode.stall, episode.is_open) = (episode.next + 1, 0, false);
+        (episode.next, episode.stall, episode.is_open, episode.is_at_end) =
+            (episode.next + 1, 0, false, false);
     }
 
     pub(super) fn advise(&mut self, speller: &mut Speller, atlas: &mut Atlas) -> Advice {
@@ -246,6 +251,9 @@ impl<'a> Follower<'a> {
                     .flatten()
                     .unwrap_or_else(|| self.press(speller));
             }
+            if instruction.verb == Verb::Select {
+                return self.select(speller);
+            }
             let after = self.best_here(next + 1, speller, atlas).map_or(0.0, |(_, merit)| merit);
             let found = self.option(speller, atlas).or_else(|| self.best_here(next, speller, atlas));
             // A field takes one value at a time, so the same field again is that of another entry.
@@ -254,11 +262,14 @@ impl<'a> Follower<'a> {
                 field.is_some_and(|field| self.episode.typed.contains(&Selector::of(speller.screen, field)))
             };
             let found = found.filter(|(one, _)| !is_taken(one) || self.episode.credit == 0);
-            let activity = speller.screen.activity.as_deref().and_then(|name| name.rsplit('.').next());
+            let (package, activity) =
+                speller.screen.activity.as_deref().and_then(|name| name.rsplit_once('.')).unwrap_or_default();
+            let is_the_app = next == 0 && self.wishes[0].names_app(package);
             let is_there = instruction.verb == Verb::GoTo
                 && found.is_none_or(|(_, merit)| merit < GOOD)
                 && (after >= GOOD
-                    || self.wishes[next].fit_of_words(&Terms::of(activity.unwrap_or_default())) >= GOOD);
+                    || is_the_app
+                    || self.wishes[next].fit_of_words(&Terms::of(activity)) >= GOOD);
             if is_there {
                 self.advance(true);
             } else if let Some((one, _)) = found {
