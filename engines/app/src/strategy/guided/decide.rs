@@ -80,7 +80,8 @@ impl Guided<'_> {
     /// The model takes some things for alike that are not. When it has long brought nothing, chance gets turns.
     fn roam(&mut self, scene: &Scene) -> Option<Move> {
         let atlas = &*self.atlas;
-        let is_due = atlas.clock.saturating_sub(atlas.gained_at) > DROUGHT && atlas.clock / ROAM % 3 == 0;
+        let is_due =
+            atlas.clock.saturating_sub(atlas.gained_at) > DROUGHT && (atlas.clock / ROAM).is_multiple_of(3);
         let moves = Some(&scene.moves).filter(|_| is_due && self.follower.is_none())?;
         let weight = |one: &Move| {
             let control = &atlas.controls[&one.key];
