@@ -3,7 +3,7 @@
 #   docker build -f k8s/Dockerfile -t drover-devices --target devices .
 #   docker build -f k8s/Dockerfile -t drover-emulators --target emulators --build-arg ACCEPT_ANDROID_LICENSES=yes .
 
-FROM rust:1.95-trixie AS build
+FROM rust:1.100-trixie AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/source/target \
@@ -13,9 +13,11 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,targe
 # Maven fetches the jars of the jvm device.
 FROM debian:trixie-slim AS runtime
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates default-jdk-headless maven \
+    && apt-get install -y --no-install-recommends ca-certificates openjdk-25-jdk-headless \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /tmp drover
+COPY --from=maven:3.10 /usr/share/maven /opt/maven
+ENV PATH=$PATH:/opt/maven/bin
 COPY --from=build /coord /usr/local/bin/coord
 CMD ["coord", "--help"]
 

@@ -1,15 +1,15 @@
-import static org.jf.dexlib2.AccessFlags.*;
-import static org.jf.dexlib2.Opcode.*;
+import static com.android.tools.smali.dexlib2.AccessFlags.*;
+import static com.android.tools.smali.dexlib2.Opcode.*;
 
 import java.util.*;
 import java.util.function.Consumer;
-import org.jf.dexlib2.Opcode;
-import org.jf.dexlib2.builder.MethodImplementationBuilder;
-import org.jf.dexlib2.builder.instruction.*;
-import org.jf.dexlib2.iface.*;
-import org.jf.dexlib2.iface.reference.*;
-import org.jf.dexlib2.immutable.*;
-import org.jf.dexlib2.immutable.reference.*;
+import com.android.tools.smali.dexlib2.Opcode;
+import com.android.tools.smali.dexlib2.builder.MethodImplementationBuilder;
+import com.android.tools.smali.dexlib2.builder.instruction.*;
+import com.android.tools.smali.dexlib2.iface.*;
+import com.android.tools.smali.dexlib2.iface.reference.*;
+import com.android.tools.smali.dexlib2.immutable.*;
+import com.android.tools.smali.dexlib2.immutable.reference.*;
 
 /** The class that instrumented code calls. It is assembled here, so that instrumenting needs no Android SDK. */
 final class Hooks {

@@ -1,15 +1,15 @@
-import static org.jf.dexlib2.Opcode.*;
+import static com.android.tools.smali.dexlib2.Opcode.*;
 
 import java.util.*;
-import org.jf.dexlib2.AccessFlags;
-import org.jf.dexlib2.builder.*;
-import org.jf.dexlib2.builder.instruction.*;
-import org.jf.dexlib2.iface.*;
-import org.jf.dexlib2.iface.instruction.*;
-import org.jf.dexlib2.iface.reference.MethodReference;
-import org.jf.dexlib2.immutable.*;
-import org.jf.dexlib2.immutable.reference.*;
-import org.jf.dexlib2.util.MethodUtil;
+import com.android.tools.smali.dexlib2.AccessFlags;
+import com.android.tools.smali.dexlib2.builder.*;
+import com.android.tools.smali.dexlib2.builder.instruction.*;
+import com.android.tools.smali.dexlib2.iface.*;
+import com.android.tools.smali.dexlib2.iface.instruction.*;
+import com.android.tools.smali.dexlib2.iface.reference.MethodReference;
+import com.android.tools.smali.dexlib2.immutable.*;
+import com.android.tools.smali.dexlib2.immutable.reference.*;
+import com.android.tools.smali.dexlib2.util.MethodUtil;
 
 /**
  * Adds code to a method's start and returns, in place, so that stack traces stay as they were. It uses v0 and v1,

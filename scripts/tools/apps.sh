@@ -20,7 +20,7 @@ cd "$folder/build"
 # This also fills Maven's own repository, so that the tests do not wait for the network.
 {
     echo '<project><modelVersion>4.0.0</modelVersion><groupId>drover</groupId><artifactId>tools</artifactId><version>1</version>'
-    echo '<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.6.1</version>'
+    echo '<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.11.0</version>'
     echo '<configuration><outputDirectory>../jars</outputDirectory><artifactItems>'
     sed -nE 's|^[a-z].* (.+):(.+):(.+)|<item><groupId>\1</groupId><artifactId>\2</artifactId><version>\3</version></item>|p' "$pinned" | sort -u
     echo '</artifactItems></configuration></plugin></plugins></build></project>'

@@ -5,5 +5,5 @@ set -euo pipefail
 . "$(dirname "$(readlink -f "$0")")/../lib.sh"
 
 apt_install git mold shellcheck
-command -v javac > /dev/null || apt_install default-jdk-headless
+javac --release 25 --version > /dev/null 2>&1 || apt_install openjdk-25-jdk-headless
 { cargo clippy --version && cargo fmt --version; } > /dev/null 2>&1 || rustup component add clippy rustfmt

@@ -1,6 +1,6 @@
 import java.util.Collection;
 import java.util.stream.Collectors;
-import org.jf.dexlib2.iface.Method;
+import com.android.tools.smali.dexlib2.iface.Method;
 
 /**
  * What the numbers in a trace stand for, as lines for the worker. Blocks and sites are numbered from 1 in the order of

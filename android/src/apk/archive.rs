@@ -1,5 +1,6 @@
 //! The files inside an APK or a jar.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read, Write};
 
@@ -22,8 +23,8 @@ impl<'a> Archive<'a> {
         }
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.file_names()
+    pub fn names(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.0.file_names().flatten()
     }
 
     /// A compiled XML file. References in it read like `@7f090030`.
@@ -59,7 +60,7 @@ pub fn with_files(apk: &[u8], files: &BTreeMap<String, Vec<u8>>) -> Result<Vec<u
     let mut options = SimpleFileOptions::default();
     for index in 0..old.len() {
         let entry = old.by_index_raw(index)?;
-        if files.contains_key(entry.name()) {
+        if entry.name().is_ok_and(|name| files.contains_key(&*name)) {
             // An app may ask for its code to be run straight from the APK, which must then not be compressed.
             options = options.compression_method(entry.compression());
         } else {

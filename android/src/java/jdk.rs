@@ -121,7 +121,7 @@ fn find_launcher(location: &Location) -> Result<PathBuf> {
     let launcher = match location {
         Location::DefaultVm => match which::which("java") {
             Ok(launcher) => launcher,
-            Err(_) => refuse!("there is no `java` on PATH: install a JDK, or name one with --vm"),
+            Err(_) => refuse!("there is no `java` on PATH: install a JDK"),
         },
         Location::Path(path) if path.is_file() => path.clone(),
         Location::Path(path) => launcher_in(path)?,

@@ -15,7 +15,7 @@ use super::java;
 
 /// Rows of a set's name and `group:artifact:version`. Nothing else is fetched for them.
 const PINNED: &str = include_str!("../../../agents/device/jars.txt");
-const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies";
+const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies";
 
 /// The fonts for Latin text, symbols and Chinese. Loading all 200 would slow every start.
 const FONTS: [&str; 7] = [

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use drover_common::engine::Stop;
+use drover_common::target::Location;
 use drover_common::{process, refuse};
 
+use crate::java::jdk::Jdk;
 use crate::sandbox;
 
-const OLDEST_RELEASE: u32 = 17;
+const OLDEST_RELEASE: u32 = 25;
 
 /// For a step that fills the cache. Converting a large app takes minutes.
 const TOOL_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -38,23 +40,12 @@ pub(super) struct Java {
 
 impl Java {
     pub(super) fn find() -> Result<Self> {
-        let Ok(launcher) = which::which("java") else {
-            refuse!("the jvm device needs JDK {OLDEST_RELEASE} or later, and there is no `java` on PATH");
-        };
-        let mut command = Command::new(&launcher);
-        command.args(["-XshowSettings:properties", "-version"]);
-        let settings = process::run(command, TOOL_LIMIT, &Stop::default())?.stderr;
-        let property =
-            |name| settings.lines().find_map(|line| line.trim().strip_prefix(name)).unwrap_or_default();
-        let (home, release) =
-            (PathBuf::from(property("java.home = ")), property("java.specification.version = "));
-        if release.parse().unwrap_or(0) < OLDEST_RELEASE || !home.join("bin/javac").exists() {
-            refuse!(
-                "the jvm device needs a whole JDK {OLDEST_RELEASE} or later, and {} is none",
-                launcher.display()
-            );
+        let jdk = Jdk::at(&Location::DefaultVm)?;
+        let (home, version) = (PathBuf::from(jdk.property("java.home")), jdk.property("java.runtime.version"));
+        if jdk.release() < OLDEST_RELEASE || !home.join("bin/javac").exists() {
+            refuse!("the jvm device needs a whole JDK {OLDEST_RELEASE} or later on PATH, and {} is none", home.display());
         }
-        Ok(Self { home, version: property("java.runtime.version = ").to_owned() })
+        Ok(Self { home, version: version.to_owned() })
     }
 
     pub(super) fn command(&self) -> Command {

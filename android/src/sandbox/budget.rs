@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
+use walkdir::os::unix::MetadataExt as _;
 
 const MAX_MEMORY: u64 = 1536 << 20;
 const MAX_DISK: u64 = 512 << 20;
@@ -65,13 +66,14 @@ fn memory(pid: u32) -> u64 {
 }
 
 fn disk(folder: &Path) -> u64 {
-    let size = |entry: walkdir::Result<walkdir::DirEntry>| match entry.and_then(|entry| entry.metadata()) {
+    let size = |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry.and_then(|entry| entry.metadata()) {
         // A folder that can be filled but not listed could hide any amount.
         Ok(file) if file.is_dir() && file.mode() & 0o700 == 0o300 => MAX_DISK,
         Ok(file) => (file.blocks() * 512).max(BLOCK),
         Err(_) => 0,
     };
-    walkdir::WalkDir::new(folder).into_iter().map(size).sum()
+    // An app could nest folders until we had no descriptors left.
+    walkdir::WalkDir::new(folder).max_open(16).into_iter().map(size).sum()
 }
 
 fn deleted_but_open(pid: u32) -> u64 {

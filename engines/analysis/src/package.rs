@@ -112,7 +112,7 @@ impl Package {
             package.resources.add(archive);
             dexes.extend(Dex::all_of(archive)?);
             let services = archive.names().filter(|name| name.starts_with("META-INF/services/"));
-            for file in services.map(str::to_owned).collect_vec() {
+            for file in services.map(String::from).collect_vec() {
                 let text = archive.read(&file)?.unwrap_or_default();
                 roots.classes.extend(String::from_utf8_lossy(&text).split_whitespace().map(str::to_owned));
             }

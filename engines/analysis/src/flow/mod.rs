@@ -30,7 +30,7 @@ pub(crate) enum Value {
 
 #[derive(Default)]
 pub(crate) struct Values {
-    pub known: SmallVec<[Value; 2]>,
+    pub known: SmallVec<Value, 2>,
     /// Whether it can be something else too.
     pub is_open: bool,
 }

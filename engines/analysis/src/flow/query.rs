@@ -28,7 +28,7 @@ impl Flow {
     }
 
     /// The same if all of it can be known, which is much quicker to refute.
-    pub(crate) fn all_values(&self, site: Site, register: u16) -> Option<SmallVec<[Value; 2]>> {
+    pub(crate) fn all_values(&self, site: Site, register: u16) -> Option<SmallVec<Value, 2>> {
         let values = Query::new(self, 0, true).run(site, register);
         (!values.is_open).then_some(values.known)
     }
@@ -51,7 +51,7 @@ struct Query<'a> {
     /// The only call of a method that counts.
     call: Option<(Site, MethodId)>,
     /// Also those that are done, so that none is followed twice.
-    places: SmallVec<[(Site, u16); 8]>,
+    places: SmallVec<(Site, u16), 8>,
     values: Values,
 }
 
@@ -94,7 +94,7 @@ impl<'a> Query<'a> {
 
     /// `None` if there are none, or too many.
     fn follow(&mut self, places: impl IntoIterator<Item = (Site, u16)>) -> Option<()> {
-        let places: SmallVec<[_; 8]> = places.into_iter().take(MAX_STEPS).collect();
+        let places: SmallVec<_, 8> = places.into_iter().take(MAX_STEPS).collect();
         if places.is_empty() || self.places.len() + places.len() > MAX_STEPS {
             return None;
         }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use drover_android::dex::Code;
 use drover_android::dex::insn::{InsnKind, Payload};
 use fixedbitset::FixedBitSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Definition {
@@ -18,10 +18,10 @@ pub(crate) enum Definition {
 
 pub(crate) struct Block {
     pub instructions: Range<u32>,
-    pub successors: SmallVec<[u32; 2]>,
+    pub successors: SmallVec<u32, 2>,
     /// The blocks that catch what this one throws.
-    pub handlers: SmallVec<[u32; 2]>,
-    pub predecessors: SmallVec<[u32; 2]>,
+    pub handlers: SmallVec<u32, 2>,
+    pub predecessors: SmallVec<u32, 2>,
 }
 
 pub(crate) struct Body {
@@ -78,10 +78,10 @@ impl Body {
     }
 
     /// `None` if the instruction only goes on to the next.
-    fn jumps(&self, at: u32) -> Option<SmallVec<[u32; 2]>> {
+    fn jumps(&self, at: u32) -> Option<SmallVec<u32, 2>> {
         Some(match self.instruction(at) {
-            InsnKind::Goto { target } => smallvec![self.position(*target)],
-            InsnKind::If { target, .. } => smallvec![at + 1, self.position(*target)],
+            InsnKind::Goto { target } => SmallVec::from([self.position(*target)]),
+            InsnKind::If { target, .. } => SmallVec::from([at + 1, self.position(*target)]),
             InsnKind::PackedSwitch { .. } | InsnKind::SparseSwitch { .. } => {
                 std::iter::once(at + 1).chain(self.cases(at).into_iter().map(|(_, to)| to)).collect()
             }
@@ -115,7 +115,7 @@ impl Body {
         starts.dedup();
         let blocks_at = |positions: &[u32]| {
             let inside = positions.iter().filter(|at| **at < count);
-            let mut blocks: SmallVec<[u32; 2]> =
+            let mut blocks: SmallVec<u32, 2> =
                 inside.map(|at| starts.partition_point(|start| start < at) as u32).collect();
             blocks.sort_unstable();
             blocks.dedup();
@@ -126,7 +126,7 @@ impl Body {
             let handlers = tried.filter(|(range, _)| range.contains(&ends[0])).map(|(_, to)| blocks_at(to));
             Block {
                 instructions: ends[0]..ends[1],
-                successors: blocks_at(&self.jumps(ends[1] - 1).unwrap_or(smallvec![ends[1]])),
+                successors: blocks_at(&self.jumps(ends[1] - 1).unwrap_or(SmallVec::from([ends[1]]))),
                 handlers: handlers.unwrap_or_default(),
                 predecessors: SmallVec::new(),
             }
@@ -141,7 +141,7 @@ impl Body {
     }
 
     /// Where the value that `register` holds before the instruction `at` can come from.
-    pub(crate) fn definitions(&self, at: u32, register: u16) -> SmallVec<[Definition; 2]> {
+    pub(crate) fn definitions(&self, at: u32, register: u16) -> SmallVec<Definition, 2> {
         self.definitions_along(at, register, |_, _| true)
     }
 
@@ -151,11 +151,11 @@ impl Body {
         at: u32,
         register: u16,
         is_taken: impl Fn(u32, u32) -> bool,
-    ) -> SmallVec<[Definition; 2]> {
+    ) -> SmallVec<Definition, 2> {
         let blocks = self.blocks();
         let mut found = SmallVec::new();
-        let mut seen: SmallVec<[(u16, FixedBitSet); 1]> = SmallVec::new();
-        let mut open: SmallVec<[_; 8]> = smallvec![(self.block_of(at), at, register)];
+        let mut seen: SmallVec<(u16, FixedBitSet), 1> = SmallVec::new();
+        let mut open: SmallVec<_, 8> = SmallVec::from([(self.block_of(at), at, register)]);
         'open: while let Some((block, before, mut register)) = open.pop() {
             let Block { instructions, predecessors, .. } = &blocks[block as usize];
             for at in (instructions.start..before).rev() {
@@ -216,7 +216,7 @@ impl Body {
     }
 
     /// The registers that an instruction reads.
-    pub(crate) fn operands(&self, at: u32) -> SmallVec<[u16; 4]> {
+    pub(crate) fn operands(&self, at: u32) -> SmallVec<u16, 4> {
         use InsnKind::*;
         match *self.instruction(at) {
             Invoke { ref regs, .. } | InvokeCustom { ref regs, .. } | FilledNewArray { ref regs, .. } => {
@@ -236,13 +236,13 @@ impl Body {
             | If { a: one, z: true, .. }
             | BinLit { a: one, .. }
             | IGet { obj: one, .. }
-            | SPut { value: one, .. } => smallvec![one],
+            | SPut { value: one, .. } => SmallVec::from([one]),
             If { a, b, .. }
             | Cmp { a, b, .. }
             | Bin { a, b, .. }
             | AGet { array: a, index: b, .. }
-            | IPut { value: a, obj: b, .. } => smallvec![a, b],
-            APut { value, array, index, .. } => smallvec![value, array, index],
+            | IPut { value: a, obj: b, .. } => SmallVec::from([a, b]),
+            APut { value, array, index, .. } => SmallVec::from([value, array, index]),
             _ => SmallVec::new(),
         }
     }
