@@ -15,6 +15,9 @@ use drover_common::{cache, process, refuse};
 /// The oldest JDK whose WhiteBox API and module system the agents can use.
 const OLDEST_RELEASE: u32 = 11;
 
+/// For the agents that are tools of ours, and so need not run on a VM under test.
+const HOST_RELEASE: u32 = 25;
+
 /// For starting a VM or compiling an agent, which takes a debug build many seconds.
 pub const START_LIMIT: Duration = Duration::from_secs(120);
 
@@ -51,6 +54,19 @@ impl Jdk {
             refuse!("{launcher} is Java {release}, and Drover needs JDK {OLDEST_RELEASE} or later");
         }
         Ok(jdk)
+    }
+
+    /// The JDK on PATH, which runs our own tools.
+    pub fn host() -> Result<Self> {
+        let jdk = Self::at(&Location::DefaultVm)?;
+        if jdk.release() < HOST_RELEASE || !jdk.home().join("bin/javac").exists() {
+            refuse!("this needs a whole JDK {HOST_RELEASE} or later on PATH, and {} is none", jdk.home().display());
+        }
+        Ok(jdk)
+    }
+
+    pub fn home(&self) -> &Path {
+        Path::new(self.property("java.home"))
     }
 
     /// A system property, which is empty if it is not set.

@@ -6,13 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use drover_common::engine::Stop;
-use drover_common::target::Location;
-use drover_common::{process, refuse};
+use drover_common::process;
 
 use crate::java::jdk::Jdk;
 use crate::sandbox;
-
-const OLDEST_RELEASE: u32 = 25;
 
 /// For a step that fills the cache. Converting a large app takes minutes.
 const TOOL_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -40,12 +37,8 @@ pub(super) struct Java {
 
 impl Java {
     pub(super) fn find() -> Result<Self> {
-        let jdk = Jdk::at(&Location::DefaultVm)?;
-        let (home, version) = (PathBuf::from(jdk.property("java.home")), jdk.property("java.runtime.version"));
-        if jdk.release() < OLDEST_RELEASE || !home.join("bin/javac").exists() {
-            refuse!("the jvm device needs a whole JDK {OLDEST_RELEASE} or later on PATH, and {} is none", home.display());
-        }
-        Ok(Self { home, version: version.to_owned() })
+        let jdk = Jdk::host()?;
+        Ok(Self { home: jdk.home().to_owned(), version: jdk.property("java.runtime.version").to_owned() })
     }
 
     pub(super) fn command(&self) -> Command {

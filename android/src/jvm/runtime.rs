@@ -31,10 +31,12 @@ static COMMON_CLASSES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[rustfmt::skip]
-const DEVICE_FLAGS: [&str; 19] = [
+const DEVICE_FLAGS: [&str; 21] = [
     // ART loads a missing class only when it is used, where the verifier would refuse its user at once.
     "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
     "-XX:-OmitStackTraceInFastThrow", "-XX:-DontCompileHugeMethods", "-XX:+UseTransparentHugePages",
+    // Robolectric loads Android's native libraries, and Android's own classes use Unsafe.
+    "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow",
     "-Xms128m", "-Xmn64m", "-Xmx512m", "-XX:MetaspaceSize=96m", "-XX:ReservedCodeCacheSize=160m", "-XX:CICompilerCount=1",
     // The app sees the same phone on every host.
     "-XX:ActiveProcessorCount=4", "-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Duser.name=app",

@@ -12,7 +12,6 @@ use drover_android::dex::Dex;
 use drover_android::java::jdk::{Jdk, TOOL_FLAGS};
 use drover_android::jvm;
 use drover_common::engine::Stop;
-use drover_common::target::Location;
 use drover_common::{process, refuse};
 use itertools::Itertools;
 
@@ -125,7 +124,7 @@ impl Plan {
 }
 
 fn rewrite(plan: &Path, files: &[PathBuf], stop: &Stop) -> Result<()> {
-    let (jdk, mut class_path) = (Jdk::at(&Location::DefaultVm)?, jvm::jars("dexlib", stop)?);
+    let (jdk, mut class_path) = (Jdk::host()?, jvm::jars("dexlib", stop)?);
     class_path.push(jdk.agent_with(&SOURCES, &class_path)?);
     let mut java = jdk.java();
     java.args(TOOL_FLAGS)

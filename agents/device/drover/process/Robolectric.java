@@ -38,6 +38,7 @@ public final class Robolectric {
     }
 
     /** `unpacked` has the native runtime's files, which Robolectric would extract at every start. */
+    @SuppressWarnings("restricted")
     public static void start(int sdk, Path androidJar, Path unpacked) {
         configure(sdk);
         RuntimeEnvironment.setAndroidFrameworkJarPath(androidJar);

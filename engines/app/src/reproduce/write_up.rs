@@ -185,7 +185,7 @@ impl Reproduction {
 type Xml = Writer<Vec<u8>>;
 
 fn document(content: impl FnOnce(&mut Xml) -> io::Result<()>) -> Result<Vec<u8>> {
-    let mut xml = Writer::new_with_indent(b"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_vec(), b' ', 2);
+    let mut xml = Writer::new_with_indent(b"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_vec(), ' ', 2);
     content(&mut xml)?;
     Ok(xml.into_inner())
 }
