@@ -43,7 +43,7 @@ final class Schedule {
         // The VM compiles nothing of a class that is not initialised.
         Class.forName(type.getName(), true, type.getClassLoader());
         for (Method method : type.getDeclaredMethods()) {
-            if (!SCAFFOLDING.contains(method.getName())) {
+            if (!type.isInterface() && !SCAFFOLDING.contains(method.getName())) {
                 methods.put(type.getName() + " " + method.getName(), method);
             }
         }

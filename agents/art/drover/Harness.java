@@ -82,7 +82,7 @@ public final class Harness {
 
     private void addMethods(Class<?> type) {
         for (Method method : type.getDeclaredMethods()) {
-            if (!SCAFFOLDING.contains(method.getName())) {
+            if (!type.isInterface() && !SCAFFOLDING.contains(method.getName())) {
                 interpreted.add(method);
             }
         }

@@ -25,6 +25,8 @@ pub enum Language {
     Java8,
     /// Whatever the JDK compiles by default.
     Latest,
+    /// The same, with Java 8's code to join strings. Linking the newer kind takes a VM milliseconds at each place.
+    LatestInline,
 }
 
 impl Language {
@@ -32,6 +34,7 @@ impl Language {
         match self {
             Self::Java8 => "-nowarn -source 8 -target 8",
             Self::Latest => "-nowarn",
+            Self::LatestInline => "-nowarn -XDstringConcat=inline",
         }
     }
 }

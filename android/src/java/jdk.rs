@@ -60,7 +60,10 @@ impl Jdk {
     pub fn host() -> Result<Self> {
         let jdk = Self::at(&Location::DefaultVm)?;
         if jdk.release() < HOST_RELEASE || !jdk.home().join("bin/javac").exists() {
-            refuse!("this needs a whole JDK {HOST_RELEASE} or later on PATH, and {} is none", jdk.home().display());
+            refuse!(
+                "this needs a whole JDK {HOST_RELEASE} or later on PATH, and {} is none",
+                jdk.home().display()
+            );
         }
         Ok(jdk)
     }

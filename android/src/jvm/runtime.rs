@@ -182,7 +182,8 @@ impl Runtime {
                 );
             // Other apps than this one use other widgets.
             let framework = ZipArchive::new(fs::File::open(self.linked.join("framework.jar"))?)?;
-            let common = framework.file_names().flatten().filter(|file| COMMON_CLASSES.is_match(file)).collect_vec();
+            let common =
+                framework.file_names().flatten().filter(|file| COMMON_CLASSES.is_match(file)).collect_vec();
             let names = names.chain(common.iter().filter_map(|file| file.strip_suffix(".class")));
             fs::write(folder.join("classes.txt"), names.unique().join("\n") + "\n")?;
             let mut dump = self.confined(&[], folder)?;

@@ -66,12 +66,13 @@ fn memory(pid: u32) -> u64 {
 }
 
 fn disk(folder: &Path) -> u64 {
-    let size = |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry.and_then(|entry| entry.metadata()) {
-        // A folder that can be filled but not listed could hide any amount.
-        Ok(file) if file.is_dir() && file.mode() & 0o700 == 0o300 => MAX_DISK,
-        Ok(file) => (file.blocks() * 512).max(BLOCK),
-        Err(_) => 0,
-    };
+    let size =
+        |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry.and_then(|entry| entry.metadata()) {
+            // A folder that can be filled but not listed could hide any amount.
+            Ok(file) if file.is_dir() && file.mode() & 0o700 == 0o300 => MAX_DISK,
+            Ok(file) => (file.blocks() * 512).max(BLOCK),
+            Err(_) => 0,
+        };
     // An app could nest folders until we had no descriptors left.
     walkdir::WalkDir::new(folder).max_open(16).into_iter().map(size).sum()
 }

@@ -23,12 +23,14 @@ pub(crate) struct Test {
 
 impl Test {
     pub(crate) fn of(program: &Program, schedule: Option<Schedule>) -> Self {
-        Self::of_text(print::standalone(program), schedule)
+        let sources = vec![("Test.java".to_owned(), print::standalone(program))];
+        Self { sources, language: language(program.release), schedule }
     }
+}
 
-    pub(crate) fn of_text(text: String, schedule: Option<Schedule>) -> Self {
-        Self { sources: vec![("Test.java".to_owned(), text)], language: Language::Java8, schedule }
-    }
+/// What generated programs of this release are compiled as.
+pub(crate) fn language(release: u32) -> Language {
+    if release > Program::OLDEST_RELEASE { Language::LatestInline } else { Language::Java8 }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

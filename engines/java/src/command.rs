@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::generate::{Profile, generate};
+use crate::program::Program;
 use crate::{print, settings};
 
 #[derive(Clone, Debug, clap::Subcommand)]
@@ -24,6 +25,10 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         config: Option<PathBuf>,
 
+        /// The newest Java that a program may use. A campaign takes its VM's, or 8 for ART
+        #[arg(long, value_name = "N", default_value_t = Program::OLDEST_RELEASE, value_parser = clap::value_parser!(u32).range(8..))]
+        release: u32,
+
         /// How many seeds to save, from --seed on
         #[arg(long, value_name = "N", default_value_t = 1, requires = "output")]
         tests: u64,
@@ -37,9 +42,9 @@ pub enum Command {
 impl Command {
     /// What to print.
     pub fn run(&self) -> Result<String> {
-        let Self::Gen { seed, profile, config, tests, output } = self;
+        let Self::Gen { seed, profile, config, release, tests, output } = self;
         let weights = settings::weights(*profile, config.as_deref())?;
-        let source = |seed| print::standalone(&generate(seed, &weights));
+        let source = |seed| print::standalone(&generate(seed, &weights, *release));
         let Some(output) = output else { return Ok(source(*seed)) };
         for seed in (0..*tests).map(|index| seed.wrapping_add(index)) {
             let folder = output.join(seed.to_string());

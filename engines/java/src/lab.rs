@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use drover_common::engine::Stop;
 use drover_common::target::Target;
 
+use crate::program::Program;
 use crate::vm::{self, Driver, Observation, Setup, Subject, TextFile, Warmth};
 use drover_android::java::javac::{Compiled, Javac, Language};
 
@@ -72,6 +73,15 @@ impl Rig<'_> {
 
     pub(crate) fn reference_driver(&self) -> &dyn Driver {
         &*self.reference.as_ref().unwrap_or(&self.tested).driver
+    }
+
+    /// The newest Java that both VMs run.
+    pub(crate) fn release(&self) -> u32 {
+        let of = |driver: &dyn Driver| match driver.newest_language() {
+            Language::Java8 => Program::OLDEST_RELEASE,
+            _ => driver.jdk().release(),
+        };
+        of(self.driver()).min(of(self.reference_driver()))
     }
 
     /// With the older javac, so that both VMs run the same classes.

@@ -33,11 +33,7 @@ impl Builder {
             cost: self.frame.cost,
             ..Frame::new(Some(self.program.root_of(id)), statements)
         };
-        self.add_method(
-            MethodKind::Constructor(id),
-            frame,
-            &Signature { parameters: Vec::new(), result: Type::Void },
-        );
+        self.add_method(MethodKind::Constructor(id), frame, &Signature::VOID);
         id
     }
 
@@ -65,7 +61,7 @@ impl Builder {
         let signature = self.signature();
         let mut root_method = None;
         for &class in family {
-            let frame = Frame::new(Some(family[0]), self.dice.count(0..=2));
+            let frame = Frame::new(Some(family[0]), self.dice.pick(&[0, 0, 1]));
             let id =
                 self.add_method(MethodKind::Virtual { class, overrides: root_method }, frame, &signature);
             // A call may land in any override, so it is charged for the dearest.

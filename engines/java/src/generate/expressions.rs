@@ -91,8 +91,14 @@ impl Builder {
         if op.is_division() && !left.is_floating() { self.divisor(right) } else { right }
     }
 
+    /// `left op right`, for an operator that may be a division.
+    pub(super) fn combine(&mut self, left: Expr, op: BinaryOp, right: Expr) -> Expr {
+        let may_throw = op.is_division() && left.primitive().max(right.primitive()).is_integral();
+        left.binary(op, if may_throw { self.divisor(right) } else { right })
+    }
+
     /// An integer that is not zero, unless an exception is welcome here.
-    pub(super) fn divisor(&mut self, value: Expr) -> Expr {
+    fn divisor(&mut self, value: Expr) -> Expr {
         let is_safe = matches!(value.op, Op::Literal(_)) && value != Expr::number(value.primitive(), 0);
         if is_safe || self.takes_a_risk() { value } else { value.with(BinaryOp::Or, 1) }
     }

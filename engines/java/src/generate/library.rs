@@ -1,14 +1,16 @@
 //! Calls into the class library, most of which compilers replace with code of their own.
 //!
-//! Only methods whose result is specified to the bit are here: no `sin` or `pow`, no `Math.copySign`, which
-//! shows a NaN's sign, and no `floatToRawIntBits`.
+//! Only methods whose result is specified to the bit are here: no `sin` or `pow`, no `Math.copySign` from a
+//! real, which shows a NaN's sign, and no `floatToRawIntBits`.
 
 use super::Builder;
 use crate::program::{Expr, Primitive, Type};
 
 /// The result, the call, and the parameters, with types as in JVM descriptors and `T` for `String`.
+type Call = (char, &'static str, &'static str);
+
 #[rustfmt::skip]
-const CALLS: &[(char, &str, &str)] = &[
+const CALLS: &[Call] = &[
     ('I', "Math.abs($0)", "I"), ('I', "Math.min($0, $1)", "II"), ('I', "Math.max($0, $1)", "II"),
     ('J', "Math.abs($0)", "J"), ('J', "Math.min($0, $1)", "JJ"), ('J', "Math.max($0, $1)", "JJ"),
     ('F', "Math.abs($0)", "F"), ('F', "Math.min($0, $1)", "FF"), ('F', "Math.max($0, $1)", "FF"),
@@ -33,6 +35,9 @@ const CALLS: &[(char, &str, &str)] = &[
     ('I', "Integer.compare($0, $1)", "II"), ('I', "Long.compare($0, $1)", "JJ"),
     ('I', "Integer.compareUnsigned($0, $1)", "II"), ('I', "Long.compareUnsigned($0, $1)", "JJ"),
     ('I', "Integer.divideUnsigned($0, $1 | 1)", "II"), ('I', "Integer.remainderUnsigned($0, $1 | 1)", "II"),
+    ('J', "Long.divideUnsigned($0, $1 | 1)", "JJ"), ('J', "Long.remainderUnsigned($0, $1 | 1)", "JJ"),
+    ('F', "Math.copySign($0, (float) $1)", "FI"), ('D', "Math.copySign($0, (double) $1)", "DJ"),
+    ('Z', "Double.isNaN($0)", "D"), ('Z', "Float.isInfinite($0)", "F"), ('Z', "Double.isFinite($0)", "D"),
     ('J', "Integer.toUnsignedLong($0)", "I"), ('I', "Byte.toUnsignedInt($0)", "B"), ('I', "Short.toUnsignedInt($0)", "S"),
     ('I', "Float.compare($0, $1)", "FF"), ('I', "Double.compare($0, $1)", "DD"),
     ('I', "Float.floatToIntBits($0)", "F"), ('J', "Double.doubleToLongBits($0)", "D"),
@@ -46,11 +51,25 @@ const CALLS: &[(char, &str, &str)] = &[
 
 /// These may throw.
 #[rustfmt::skip]
-const RISKY_CALLS: &[(char, &str, &str)] = &[
+const RISKY_CALLS: &[Call] = &[
     ('I', "Math.addExact($0, $1)", "II"), ('I', "Math.subtractExact($0, $1)", "II"), ('I', "Math.multiplyExact($0, $1)", "II"),
     ('J', "Math.addExact($0, $1)", "JJ"), ('J', "Math.subtractExact($0, $1)", "JJ"), ('J', "Math.multiplyExact($0, $1)", "JJ"),
     ('I', "Math.negateExact($0)", "I"), ('J', "Math.incrementExact($0)", "J"), ('I', "Math.toIntExact($0)", "J"),
+    ('J', "Math.negateExact($0)", "J"), ('I', "Math.incrementExact($0)", "I"), ('I', "Math.decrementExact($0)", "I"),
+    ('I', "Integer.divideUnsigned($0, $1)", "II"), ('J', "Long.remainderUnsigned($0, $1)", "JJ"),
     ('C', "$0.charAt($1 & 3)", "TI"),
+];
+
+/// Each with its first release. A half-precision NaN's bits may vary, so none is ever seen.
+#[rustfmt::skip]
+const NEWER_CALLS: &[(u32, Call)] = &[
+    (9, ('F', "Math.fma($0, $1, $2)", "FFF")), (9, ('D', "Math.fma($0, $1, $2)", "DDD")),
+    (9, ('J', "Math.multiplyHigh($0, $1)", "JJ")), (9, ('J', "Math.multiplyFull($0, $1)", "II")),
+    (18, ('J', "Math.unsignedMultiplyHigh($0, $1)", "JJ")), (18, ('I', "Math.ceilDiv($0, $1 | 1)", "II")),
+    (19, ('I', "Integer.compress($0, $1)", "II")), (19, ('J', "Long.compress($0, $1)", "JJ")),
+    (19, ('I', "Integer.expand($0, $1)", "II")), (19, ('J', "Long.expand($0, $1)", "JJ")),
+    (20, ('F', "Float.float16ToFloat($0)", "S")), (20, ('F', "Float.float16ToFloat(Float.floatToFloat16($0))", "F")),
+    (20, ('S', "Float.floatToFloat16((float) $0)", "I")),
 ];
 
 fn type_of(letter: char) -> Type {
@@ -69,27 +88,42 @@ fn type_of(letter: char) -> Type {
 
 impl Builder {
     pub(super) fn library_call(&mut self, ty: Primitive, depth: u32) -> Option<Expr> {
-        let calls = if self.takes_a_risk() { RISKY_CALLS } else { CALLS };
-        let (_, text, parameters) =
-            self.dice.pick_any(calls.iter().filter(|(result, ..)| type_of(*result) == ty.into()))?;
-        let arguments: Vec<_> =
-            parameters.chars().map(|letter| self.value_of(type_of(letter), depth)).collect();
-        Some(Expr::library(ty, text, arguments))
+        self.call_where(|(result, ..)| type_of(result) == ty.into(), |b, ty| b.value_of(ty, depth))
     }
 
-    /// A call whose parameters and result are all of one type, on operands that the caller chooses.
+    pub(super) fn any_library_call(&mut self, argument: impl FnMut(&mut Self, Type) -> Expr) -> Expr {
+        self.call_where(|_| true, argument).expect("no table is empty")
+    }
+
+    /// A call with any result whose first parameter is of this type, or of its promotion, on the caller's operands.
     pub(super) fn library_call_on(
         &mut self,
         ty: Primitive,
         mut operand: impl FnMut(&mut Self) -> Expr,
     ) -> Option<Expr> {
-        let is_closed = |result: char, parameters: &str| {
-            parameters.chars().chain([result]).all(|letter| type_of(letter) == ty.into())
+        let fits = |(.., parameters): Call| {
+            parameters.starts_with(|first| [ty.into(), ty.promoted().into()].contains(&type_of(first)))
         };
-        let (_, text, parameters) = self
-            .dice
-            .pick_any(CALLS.iter().filter(|(result, _, parameters)| is_closed(*result, parameters)))?;
-        let arguments: Vec<_> = parameters.chars().map(|_| operand(self).cast(ty)).collect();
-        Some(Expr::library(ty, text, arguments))
+        self.call_where(fits, |b, ty| {
+            operand(b).cast(ty.primitive().expect("only a string's methods take strings"))
+        })
+    }
+
+    fn call_where(
+        &mut self,
+        fits: impl Fn(Call) -> bool,
+        mut argument: impl FnMut(&mut Self, Type) -> Expr,
+    ) -> Option<Expr> {
+        let release = self.program.release;
+        let newer = NEWER_CALLS.iter().filter(|(first, _)| *first <= release).map(|(_, call)| call);
+        let calls: Vec<_> = if self.takes_a_risk() {
+            RISKY_CALLS.iter().collect()
+        } else {
+            CALLS.iter().chain(newer).collect()
+        };
+        let &(result, text, parameters) =
+            self.dice.pick_any(calls.into_iter().filter(|call| fits(**call)))?;
+        let arguments: Vec<_> = parameters.chars().map(|letter| argument(self, type_of(letter))).collect();
+        Some(Expr::library(type_of(result), text, arguments))
     }
 }

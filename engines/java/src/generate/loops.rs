@@ -1,8 +1,9 @@
-//! Loop headers. Each is run here, for every value that its bounds can take, before a program gets it.
+//! Draws loops of every width, stride and limit.
 
 use std::ops::RangeInclusive;
 
 use super::Builder;
+use super::header::{Bound, Extent, Header};
 use super::weights::Counting;
 use crate::program::{BinaryOp, Block, Expr, Loop, LoopForm, Primitive, Stmt, Type, VariableId};
 
@@ -14,125 +15,6 @@ pub(super) struct OpenLoop {
     pub least: i64,
     pub most: i64,
     pub can_continue: bool,
-}
-
-struct Header {
-    form: LoopForm,
-    ty: Primitive,
-    start: Bound,
-    limit: Bound,
-    comparison: BinaryOp,
-    unsigned: bool,
-    /// `counter op= amount`, and then `counter &= mask`.
-    advance: (BinaryOp, i64),
-    mask: Option<i64>,
-}
-
-/// An expression that no loop body changes, and every value that it may have.
-struct Bound {
-    expr: Expr,
-    values: Vec<i64>,
-}
-
-impl Bound {
-    fn fixed(ty: Primitive, value: i64) -> Self {
-        Self { expr: Expr::number(ty, value), values: vec![ty.wrap(value)] }
-    }
-
-    fn shifted(expr: Expr, values: RangeInclusive<i64>, offset: i64) -> Self {
-        let expr = expr.plus(offset);
-        let ty = expr.primitive();
-        Self { expr, values: values.map(|value| ty.wrap(value.wrapping_add(offset))).collect() }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Extent {
-    trips: u64,
-    least: i64,
-    most: i64,
-}
-
-impl Header {
-    /// `None` if the loop may take more than `most_trips`.
-    fn extent(&self, most_trips: u64) -> Option<Extent> {
-        let mut extent = Extent { trips: 1, least: i64::MAX, most: i64::MIN };
-        for (&start, &limit) in itertools::iproduct!(&self.start.values, &self.limit.values) {
-            let (mut counter, mut trips) = (self.ty.wrap(start), 0);
-            while trips == 0 && self.form == LoopForm::DoWhile || self.holds(counter, limit) {
-                trips += 1;
-                if trips > most_trips {
-                    return None;
-                }
-                extent = Extent {
-                    trips: extent.trips.max(trips),
-                    least: extent.least.min(counter),
-                    most: extent.most.max(counter),
-                };
-                counter = self.next(counter);
-            }
-        }
-        Some(if extent.least > extent.most { Extent { least: 0, most: 0, ..extent } } else { extent })
-    }
-
-    fn holds(&self, counter: i64, limit: i64) -> bool {
-        // Sign extension keeps the unsigned order of ints.
-        let order = if self.unsigned {
-            counter.cast_unsigned().cmp(&limit.cast_unsigned())
-        } else {
-            counter.cmp(&limit)
-        };
-        match self.comparison {
-            BinaryOp::Less => order.is_lt(),
-            BinaryOp::AtMost => order.is_le(),
-            BinaryOp::Greater => order.is_gt(),
-            BinaryOp::AtLeast => order.is_ge(),
-            _ => order.is_ne(),
-        }
-    }
-
-    fn next(&self, counter: i64) -> i64 {
-        let next = match self.advance {
-            (BinaryOp::Multiply, factor) => counter.wrapping_mul(factor),
-            (BinaryOp::Divide, divisor) => counter / divisor,
-            (BinaryOp::ShiftLeft, distance) => counter << distance,
-            (BinaryOp::ShiftRight, distance) => counter >> distance,
-            (_, stride) => counter.wrapping_add(stride),
-        };
-        self.ty.wrap(next & self.mask.unwrap_or(-1))
-    }
-
-    fn into_loop(self, id: VariableId, counter: &Expr, body: Block) -> Loop {
-        let wide = self.ty.promoted();
-        let advance = match (self.advance, self.mask) {
-            ((_, stride), Some(mask)) => {
-                counter.clone().assign(counter.clone().plus(stride).with(BinaryOp::And, mask))
-            }
-            ((BinaryOp::Add, stride @ (1 | -1)), _) => counter.clone().step(stride == 1, false),
-            ((BinaryOp::Add, stride), _) if stride < 0 => {
-                counter.clone().update(BinaryOp::Subtract, Expr::number(wide, stride.wrapping_neg()))
-            }
-            ((op, amount), _) => counter
-                .clone()
-                .update(op, Expr::number(if op.is_shift() { Primitive::Int } else { wide }, amount)),
-        };
-        let test = if self.unsigned {
-            let is_long = wide.max(self.limit.expr.primitive()) == Primitive::Long;
-            let compare =
-                if is_long { "Long.compareUnsigned($0, $1)" } else { "Integer.compareUnsigned($0, $1)" };
-            Expr::library(Type::INT, compare, [counter.clone(), self.limit.expr]).with(self.comparison, 0)
-        } else {
-            counter.clone().binary(self.comparison, self.limit.expr)
-        };
-        Loop {
-            form: self.form,
-            counter: id,
-            start: counter.clone().assign(self.start.expr),
-            test,
-            advance,
-            body,
-        }
-    }
 }
 
 impl Builder {
@@ -149,10 +31,30 @@ impl Builder {
         for _ in 0..6 {
             let header = self.header();
             if let Some(extent) = header.extent(self.trips_left()) {
-                return self.close_loop(header, extent, body);
+                return self.loop_with((header, extent), body);
             }
         }
         self.index_loop(0, 1, body)
+    }
+
+    /// A loop of a few trips, most often a known number.
+    pub(super) fn short_loop(&mut self, body: impl FnOnce(&mut Self) -> Block) -> Stmt {
+        let (trips, stride) =
+            (self.dice.pick(&[1, 1, 2, 2, 3, 4, 6]), self.dice.pick(&[1, 1, 1, -1, -1, 2, -3]));
+        let start = self.dice.between(0, 2) + if stride < 0 { -stride * trips } else { 0 };
+        let limit = Bound::fixed(Primitive::Int, start + stride * trips);
+        let start = if self.dice.chance(25) {
+            self.varying_bound(Primitive::Int, start)
+        } else {
+            Bound::fixed(Primitive::Int, start)
+        };
+        let comparison = if stride < 0 { BinaryOp::Greater } else { BinaryOp::Less };
+        let form = self.dice.weighted(&self.weights.loop_forms, |_| true).unwrap_or(LoopForm::For);
+        let header = Header { form, ..Header::plain(Primitive::Int, start, comparison, limit, stride) };
+        match header.extent(self.trips_left()) {
+            Some(extent) => self.loop_with((header, extent), body),
+            None => self.index_loop(0, 1, body),
+        }
     }
 
     /// A plain `int` loop over as much of an array as fits, which stays `margin` elements from its ends.
@@ -162,46 +64,84 @@ impl Builder {
         stride: i64,
         body: impl FnOnce(&mut Self) -> Block,
     ) -> Stmt {
-        let last = (i64::from(self.array_length) - 1 - margin).min(margin + self.trips_left() as i64 - 1);
-        let inner_end = |builder: &mut Self| {
-            let slack = Expr::input().with(BinaryOp::And, 3);
-            if builder.dice.chance(50) {
-                Bound::shifted(slack, 0..=3, last - 3)
+        self.span_loop(Primitive::Int, margin..=i64::from(self.array_length) - 1 - margin, stride, body)
+    }
+
+    /// A plain loop over as much of `span` as fits.
+    pub(super) fn span_loop(
+        &mut self,
+        ty: Primitive,
+        span: RangeInclusive<i64>,
+        stride: i64,
+        body: impl FnOnce(&mut Self) -> Block,
+    ) -> Stmt {
+        let first = *span.start();
+        let last = (first + self.trips_left() as i64 * stride.abs() - 1).min(*span.end());
+        let mut end = |percent_varying, fixed: i64, least: i64| {
+            let bound = if self.dice.chance(percent_varying) {
+                Bound::shifted(Expr::input().with(BinaryOp::And, 3).cast(ty), 0..=3, least)
             } else {
-                Bound::fixed(Primitive::Int, last)
-            }
+                Bound::fixed(ty, fixed)
+            };
+            self.hide_bound(bound)
         };
-        let (start, comparison, limit) = match stride {
-            ..0 => (inner_end(self), BinaryOp::AtLeast, Bound::fixed(Primitive::Int, margin)),
-            _ => (
-                Bound::fixed(Primitive::Int, margin),
-                self.dice.pick(&[BinaryOp::Less, BinaryOp::AtMost]),
-                inner_end(self),
-            ),
-        };
-        let advance = (BinaryOp::Add, stride);
-        let header = Header {
-            form: LoopForm::For,
-            ty: Primitive::Int,
-            start,
-            limit,
-            comparison,
-            unsigned: false,
-            advance,
-            mask: None,
+        let (low, high) = (end(15, first, first), end(50, last, last - 3));
+        let header = match stride {
+            ..0 => Header::plain(ty, high, BinaryOp::AtLeast, low, stride),
+            _ => Header::plain(ty, low, self.dice.pick(&[BinaryOp::Less, BinaryOp::AtMost]), high, stride),
         };
         let extent = header.extent(self.trips_left()).expect("the bounds were chosen to fit");
-        self.close_loop(header, extent, body)
+        self.loop_with((header, extent), body)
+    }
+
+    /// A header that runs to or from the length of an array that stays the same, or one off either end.
+    pub(super) fn over_length(&mut self, array: &Expr) -> Option<(Header, Extent)> {
+        let (ty, shortest) = (Primitive::Int, i64::from(self.array_length));
+        let stride = self.dice.weighted(&self.weights.strides, |stride| stride != 0).unwrap_or(1);
+        let low = Bound::fixed(ty, self.dice.pick(&[0, 0, 0, 1, -1]));
+        let high = Bound::shifted(
+            array.clone().length(),
+            shortest..=shortest + 7,
+            self.dice.pick(&[0, 0, -1, -1, -2]),
+        );
+        let header = match stride {
+            ..0 => {
+                Header::plain(ty, high, self.dice.pick(&[BinaryOp::Greater, BinaryOp::AtLeast]), low, stride)
+            }
+            _ => Header::plain(ty, low, self.dice.pick(&[BinaryOp::Less, BinaryOp::AtMost]), high, stride),
+        };
+        let extent = header.extent(self.trips_left()).filter(|_| self.has_room_for_loop())?;
+        Some((header, extent))
+    }
+
+    /// A loop that is never entered, and would never end but for what its body does.
+    pub(super) fn endless_loop(&mut self, body: impl FnOnce(&mut Self) -> Block) -> Stmt {
+        let header = Header { form: LoopForm::Endless, ..self.header() };
+        let mut repeat = self.close_loop(header, Extent { trips: 1, least: i64::MIN, most: i64::MAX }, body);
+        repeat.test = Expr::library(Type::BOOLEAN, "Bits.never", []);
+        Stmt::Loop(Box::new(repeat))
+    }
+
+    pub(super) fn innermost(&self) -> OpenLoop {
+        *self.frame.loops.last().expect("a loop is open")
     }
 
     /// The counter of the innermost loop.
     pub(super) fn counter(&self) -> Expr {
-        self.read(self.frame.loops.last().expect("a loop is open").counter)
+        self.read(self.innermost().counter)
     }
 
-    fn close_loop(&mut self, header: Header, extent: Extent, body: impl FnOnce(&mut Self) -> Block) -> Stmt {
+    pub(super) fn loop_with(
+        &mut self,
+        (header, extent): (Header, Extent),
+        body: impl FnOnce(&mut Self) -> Block,
+    ) -> Stmt {
+        Stmt::Loop(Box::new(self.close_loop(header, extent, body)))
+    }
+
+    fn close_loop(&mut self, header: Header, extent: Extent, body: impl FnOnce(&mut Self) -> Block) -> Loop {
         let counter = self.temporary(Expr::number(header.ty, 0));
-        let can_continue = header.form == LoopForm::For;
+        let can_continue = matches!(header.form, LoopForm::For | LoopForm::Endless);
         self.frame.loops.push(OpenLoop { counter, least: extent.least, most: extent.most, can_continue });
         self.frame.trips *= extent.trips;
         let body = body(self);
@@ -212,7 +152,11 @@ impl Builder {
             self.program.variables[counter.0].observed = true;
             self.frame.locals.push(counter);
         }
-        Stmt::Loop(Box::new(header.into_loop(counter, &self.read(counter), body)))
+        header.into_loop(counter, &self.read(counter), body)
+    }
+
+    fn hide_bound(&mut self, bound: Bound) -> Bound {
+        Bound { expr: self.perhaps_hidden(bound.expr), ..bound }
     }
 
     fn header(&mut self) -> Header {
@@ -247,6 +191,8 @@ impl Builder {
             0 => (self.varying_bound(bound_type, start), Bound::fixed(limit_type, end)),
             _ => (Bound::fixed(bound_type, start), self.varying_bound(limit_type, end)),
         };
+        let (start, limit) =
+            (if self.dice.chance(50) { self.hide_bound(start) } else { start }, self.hide_bound(limit));
         let unsigned = ty.is_integral() && self.dice.chance(4);
         Header { form, ty, start, limit, comparison, unsigned, advance, mask }
     }

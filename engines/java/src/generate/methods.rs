@@ -1,8 +1,7 @@
 //! Methods, and calls to them.
 
-use super::weights::Statement;
 use super::{Builder, Frame};
-use crate::program::{Expr, Home, Method, MethodId, MethodKind, Op, Primitive, Type};
+use crate::program::{Block, Expr, Home, Method, MethodId, MethodKind, Op, Primitive, Type};
 
 impl Builder {
     pub(super) fn add_static_methods(&mut self) {
@@ -22,16 +21,6 @@ impl Builder {
         }
     }
 
-    /// Methods of one shape each. Some optimisations give up on a method that has a `try`, a lock or many places.
-    fn add_kernels(&mut self) {
-        let usual = std::mem::replace(&mut self.weights.outside_loops, vec![(Statement::Shape, 1)]);
-        for _ in 0..self.dice.count(self.weights.kernels.clone()) {
-            let signature = Signature { parameters: Vec::new(), result: Type::Void };
-            self.add_method(MethodKind::Static, Frame::new(None, 1), &signature);
-        }
-        self.weights.outside_loops = usual;
-    }
-
     pub(super) fn signature(&mut self) -> Signature {
         let parameters =
             (0..self.dice.count(0..=self.weights.max_parameters)).map(|_| self.any_type()).collect();
@@ -39,18 +28,32 @@ impl Builder {
     }
 
     pub(super) fn add_method(&mut self, kind: MethodKind, frame: Frame, signature: &Signature) -> MethodId {
+        self.add_method_with(kind, frame, signature, |builder| {
+            let mut body = Block::new();
+            while builder.frame.statements_left > 0 {
+                body.extend(builder.statement());
+            }
+            body
+        })
+    }
+
+    pub(super) fn add_method_with(
+        &mut self,
+        kind: MethodKind,
+        frame: Frame,
+        signature: &Signature,
+        body: impl FnOnce(&mut Self) -> Block,
+    ) -> MethodId {
         self.frame = Frame { result: signature.result, ..frame };
-        let parameters: Vec<_> =
+        self.frame.parameters =
             signature.parameters.iter().map(|&ty| self.declare(ty, Home::Parameter)).collect();
-        self.frame.locals.extend(&parameters);
-        let mut body = Vec::new();
-        while self.frame.statements_left > 0 {
-            body.extend(self.statement());
-        }
+        self.frame.locals.clone_from(&self.frame.parameters);
+        let body = body(self);
         let result = self.result(2);
         let synchronized = !self.frame.is_constructor && self.dice.chance(4);
-        self.program.methods.push(Method { kind, synchronized, parameters, body, result });
-        self.costs.push(std::mem::replace(&mut self.frame, Frame::new(None, 0)).cost);
+        let Frame { parameters, cost, .. } = std::mem::replace(&mut self.frame, Frame::new(None, 0));
+        self.program.methods.push(Method { kind, synchronized, calls: 1, parameters, body, result });
+        self.costs.push(cost);
         MethodId(self.program.methods.len() - 1)
     }
 
@@ -134,4 +137,8 @@ pub(super) struct Signature {
     /// Those after the input.
     pub parameters: Vec<Type>,
     pub result: Type,
+}
+
+impl Signature {
+    pub(super) const VOID: Self = Self { parameters: Vec::new(), result: Type::Void };
 }

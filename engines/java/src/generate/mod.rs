@@ -5,7 +5,9 @@
 
 mod classes;
 mod expressions;
+mod header;
 pub(crate) mod intel;
+mod kernels;
 mod library;
 mod literals;
 mod loops;
@@ -14,6 +16,7 @@ mod places;
 mod profile;
 mod shapes;
 mod statements;
+mod swarm;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -26,25 +29,16 @@ use crate::dice::{Dice, Stream};
 use crate::program::{ClassId, Inputs, Program, Type, VariableId};
 
 /// Changes whenever a seed would give another program, schedule or set of flags.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
-pub(crate) fn generate(seed: u64, weights: &Weights) -> Program {
-    let mut dice = Dice::new(seed, Stream::Program);
-    let weights = weights.for_one_program(&mut dice);
-    let array_length = dice.weighted(&weights.array_lengths, |_| true).unwrap_or(16);
-    let mut builder = Builder {
-        dice,
-        program: Program { style: weights.style, ..Program::default() },
-        weights,
-        array_length,
-        costs: Vec::new(),
-        frame: Frame::new(None, 0),
-    };
+/// `release` is the newest Java that the program may use.
+pub(crate) fn generate(seed: u64, weights: &Weights, release: u32) -> Program {
+    let mut builder = Builder::new(seed, weights, release);
     builder.add_classes();
     builder.add_static_methods();
     builder.add_entry_calls();
     builder.add_threads();
-    builder.program.inputs = Inputs { warm: builder.inputs(1..=3), surprising: builder.inputs(2..=4) };
+    builder.program.inputs = Inputs { warm: builder.inputs(1..=3), surprising: builder.inputs(3..=4) };
     builder.program
 }
 
@@ -72,7 +66,14 @@ struct Frame {
     this: Option<ClassId>,
     /// Constructors run while `run` resets the statics, so they must not throw or use other objects.
     is_constructor: bool,
+    /// Whether an exception may leave it, since nothing follows the shape that throws.
+    is_kernel: bool,
+    /// Of the values that it reads. A kernel gains its parameters as it needs them.
+    percent_parameters: u32,
+    parameters: Vec<VariableId>,
     result: Type,
+    /// The local that observed values are folded into.
+    digest: Option<VariableId>,
     /// The locals and parameters that any statement may assign.
     locals: Vec<VariableId>,
     loops: Vec<OpenLoop>,
@@ -89,7 +90,11 @@ impl Frame {
         Self {
             this,
             is_constructor: false,
+            is_kernel: false,
+            percent_parameters: 0,
+            parameters: Vec::new(),
             result: Type::Void,
+            digest: None,
             locals: Vec::new(),
             loops: Vec::new(),
             trips: 1,
@@ -101,6 +106,21 @@ impl Frame {
 }
 
 impl Builder {
+    fn new(seed: u64, weights: &Weights, release: u32) -> Self {
+        let mut dice = Dice::new(seed, Stream::Program);
+        let weights = weights.for_one_program(&mut dice);
+        let array_length = dice.weighted(&weights.array_lengths, |_| true).unwrap_or(16);
+        let release = if dice.chance(weights.percent_newer_java) { release } else { Program::OLDEST_RELEASE };
+        Self {
+            dice,
+            program: Program { style: weights.style, release, ..Program::default() },
+            weights,
+            array_length,
+            costs: Vec::new(),
+            frame: Frame::new(None, 0),
+        }
+    }
+
     /// Whether something that takes `work` fits at this point.
     fn affords(&self, work: u64) -> bool {
         // A loop's body is about four statements, so this lets a call cost what a loop in its place would.

@@ -2,7 +2,9 @@
 
 use super::Builder;
 use super::weights::{Storage, Value};
-use crate::program::{BinaryOp, ClassId, Expr, Home, Modifier, Op, Primitive, Type, Variable, VariableId};
+use crate::program::{
+    BinaryOp, Block, ClassId, Expr, Home, Modifier, Op, Primitive, Type, Variable, VariableId,
+};
 
 /// The length of every dimension but the last.
 const ROWS: u32 = 2;
@@ -62,6 +64,7 @@ impl Builder {
     pub(super) fn readable(&mut self, ty: Primitive) -> Expr {
         match self.dice.pick_any(self.frame.loops.iter().map(|open| open.counter)) {
             Some(counter) if ty != Primitive::Boolean && self.dice.chance(30) => self.read(counter).cast(ty),
+            _ if self.dice.chance(self.frame.percent_parameters) => self.kernel_parameter(ty),
             _ if ty == Primitive::Int && self.dice.chance(12) => Expr::input(),
             _ => self.variable_or_field(ty.into(), false),
         }
@@ -140,6 +143,29 @@ impl Builder {
         })
     }
 
+    /// A temporary that gets `value` in a statement added to `block`.
+    pub(super) fn copy_to_local(&mut self, value: Expr, block: &mut Block) -> Expr {
+        let id = self.temporary(Expr::blank(value.ty));
+        block.push(self.read(id).assign(value).into());
+        self.read(id)
+    }
+
+    /// At times a local in place of an integer that uses no variable, so that a compiler knows nothing of it.
+    pub(super) fn perhaps_hidden(&mut self, value: Expr) -> Expr {
+        let mut has_variable = false;
+        value.each(&mut |part| has_variable |= matches!(part.op, Op::Variable(_)));
+        if has_variable || !self.dice.chance(self.weights.percent_hidden) {
+            return value;
+        }
+        let id = self.temporary(Expr::library(value.ty, "Bits.hide($0)", [value]));
+        self.read(id)
+    }
+
+    /// For `Bits` to make a value of.
+    pub(super) fn seed(&mut self) -> Expr {
+        Expr::input().plus(self.dice.between(0, 120))
+    }
+
     pub(super) fn declare(&mut self, ty: Type, home: Home) -> VariableId {
         let is_field = matches!(home, Home::Static(_) | Home::Field(_));
         let modifier =
@@ -164,13 +190,13 @@ impl Builder {
             }
             Type::Object(class) => self.work_to_construct(class),
             Type::String => 8,
-            Type::Primitive(_) | Type::Void => 0,
+            _ => 0,
         }
     }
 
     /// Locals often start as constants, which the compiler then has to propagate.
     pub(super) fn initial_value(&mut self, ty: Type, is_local: bool) -> Expr {
-        let seed = Expr::input().plus(self.dice.between(0, 120));
+        let seed = self.seed();
         match ty {
             Type::Primitive(ty) if self.dice.chance(if is_local { 55 } else { 15 }) => self.literal(ty),
             Type::Primitive(ty) if is_local => {
@@ -186,7 +212,9 @@ impl Builder {
             Type::String => Expr::library(ty, "Bits.text($0)", [seed]),
             Type::Array { .. } => Expr::library(ty, "Bits.fill($0, $1)", [self.new_array(ty), seed]),
             Type::Object(class) => self.new_object(class, seed),
-            Type::Void => unreachable!("no variable is void"),
+            Type::Void | Type::Interface(_) | Type::Named(_) => {
+                unreachable!("only a temporary has this type")
+            }
         }
     }
 

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use strum::VariantArray;
+use itertools::Itertools;
 
 use super::Builder;
 use super::weights::Statement;
 use crate::program::{BinaryOp, Block, Case, Exception, Exit, Expr, Primitive, Stmt, Type};
+
+const USUAL_EXCEPTIONS: [Exception; 4] =
+    [Exception::Arithmetic, Exception::IndexOutOfBounds, Exception::NullPointer, Exception::IllegalState];
 
 impl Builder {
     /// At least one statement, and at most `most` or what the method has left.
@@ -104,12 +107,28 @@ impl Builder {
         })
     }
 
+    /// A statement through which every bit of a value reaches the checksum, whatever follows.
+    pub(super) fn observe(&mut self, value: Expr) -> Stmt {
+        let id = self.frame.digest.unwrap_or_else(|| self.temporary(Expr::number(Primitive::Long, 0)));
+        self.program.variables[id.0].observed = true;
+        self.frame.digest = Some(id);
+        let digest = self.read(id);
+        let bits = match value.ty.primitive() {
+            Some(Primitive::Float) => Expr::library(Type::INT, "Float.floatToIntBits($0)", [value]),
+            Some(Primitive::Double) => Expr::library(Type::INT, "Double.hashCode($0)", [value]),
+            Some(Primitive::Boolean) => value.cast(Primitive::Int),
+            Some(_) => value,
+            None => Expr::library(Primitive::Long, "Bits.hash(0, $0)", [value]),
+        };
+        digest.clone().assign(digest.with(BinaryOp::Multiply, 31).binary(BinaryOp::Add, bits)).into()
+    }
+
     fn exit(&mut self, kind: Statement) -> Exit {
         let loops = self.frame.loops.iter().filter(|open| kind == Statement::Break || open.can_continue);
         match (kind, self.dice.pick_any(loops.map(|open| open.counter))) {
             (Statement::Break, Some(target)) => Exit::Break(target),
             (Statement::Continue, Some(target)) => Exit::Continue(target),
-            (Statement::Throw, _) => Exit::Throw(self.dice.pick(Exception::VARIANTS)),
+            (Statement::Throw, _) => Exit::Throw(self.dice.pick(&USUAL_EXCEPTIONS)),
             _ => Exit::Return(self.result(0)),
         }
     }
@@ -127,35 +146,45 @@ impl Builder {
 
     /// The value is brought near the labels, and strays past them on both sides.
     fn switch(&mut self) -> Stmt {
-        let count = if self.dice.chance(self.weights.percent_big_switch) {
-            self.dice.between(8, 24)
-        } else {
-            self.dice.between(2, 5)
-        };
-        let spacing = if self.dice.chance(self.weights.percent_packed_switch) {
-            1
-        } else {
-            self.dice.pick(&[5, 100, 0x1000_0001])
-        };
+        let (count, spacing) = self.switch_size();
         let first =
             if self.dice.chance(70) { self.dice.between(-2, 3) } else { self.integer(Primitive::Int) };
         let mut on = self.readable(Primitive::Int).with(BinaryOp::Remainder, count + 2);
         if spacing != 1 {
             on = on.with(BinaryOp::Multiply, spacing);
         }
-        let labels: BTreeSet<_> =
-            (0..count).map(|step| Primitive::Int.wrap(first + step * spacing)).collect();
+        // A big switch has a few bodies, which many labels share.
+        self.switch_on(on.plus(first), (0..count).map(|step| first + step * spacing), |builder| {
+            if builder.dice.chance((350 / count) as u32) { builder.statement() } else { Block::new() }
+        })
+    }
+
+    /// How many labels a switch has, and how far apart they are.
+    pub(super) fn switch_size(&mut self) -> (i64, i64) {
+        let (least, most) = if self.dice.chance(self.weights.percent_big_switch) { (8, 24) } else { (2, 5) };
+        let is_packed = self.dice.chance(self.weights.percent_packed_switch);
+        (
+            self.dice.between(least, most),
+            if is_packed { 1 } else { self.dice.pick(&[2, 5, 100, 0x1000_0001]) },
+        )
+    }
+
+    pub(super) fn switch_on(
+        &mut self,
+        on: Expr,
+        labels: impl Iterator<Item = i64>,
+        mut body: impl FnMut(&mut Self) -> Block,
+    ) -> Stmt {
+        let labels: BTreeSet<_> = labels.map(|label| Primitive::Int.wrap(label)).collect();
         let mut labels: Vec<_> = labels.into_iter().map(|label| Some(Expr::int(label))).collect();
         if self.dice.chance(70) {
             labels.insert(self.dice.below(labels.len() + 1), None);
         }
         let cases = labels.into_iter().map(|label| {
-            // A big switch has a few bodies, which many labels share.
-            let has_body = self.dice.chance((350 / count) as u32);
-            let body = if has_body { self.statement() } else { Block::new() };
-            Case { label, body, falls_through: self.dice.chance(if has_body { 25 } else { 70 }) }
+            let body = body(self);
+            Case { label, falls_through: self.dice.chance(if body.is_empty() { 70 } else { 25 }), body }
         });
-        Stmt::Switch { cases: cases.collect(), on: on.plus(first) }
+        Stmt::Switch { cases: cases.collect(), on }
     }
 
     /// A `try` around `body`, in which operations may throw.
@@ -163,11 +192,15 @@ impl Builder {
         let was_guarded = std::mem::replace(&mut self.frame.is_guarded, true);
         let body = body(self);
         self.frame.is_guarded = was_guarded;
-        let mut caught = vec![Exception::Arithmetic, Exception::IndexOutOfBounds];
-        if self.dice.chance(30) {
-            caught[self.dice.below(2)] = self.dice.pick(&[Exception::NullPointer, Exception::IllegalState]);
+        let mut caught = [USUAL_EXCEPTIONS[0], USUAL_EXCEPTIONS[1]];
+        if self.dice.chance(20) {
+            caught[self.dice.below(2)] = self.dice.pick(&USUAL_EXCEPTIONS[2..]);
         }
-        let catches = caught.into_iter().map(|exception| (exception, self.handler())).collect();
+        self.catching(body, &caught)
+    }
+
+    pub(super) fn catching(&mut self, body: Block, caught: &[Exception]) -> Stmt {
+        let catches = caught.iter().unique().map(|&exception| (exception, self.handler())).collect();
         let finally = if self.dice.chance(15) { vec![self.assignment_statement()] } else { Block::new() };
         Stmt::Try { body, catches, finally }
     }

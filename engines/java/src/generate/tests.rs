@@ -7,14 +7,14 @@ use crate::print;
 use crate::vm::Schedule;
 
 fn text(seed: u64) -> String {
-    print::for_harness(&generate(seed, &Weights::default()), "Test")
+    print::for_harness(&generate(seed, &Weights::default(), 25), "Test")
 }
 
 /// Workers of one version must agree on every program. If this fails after a release, raise `VERSION`.
 #[test]
 fn a_seed_gives_the_same_program_everywhere() {
     let test = |seed| {
-        let program = generate(seed, &Weights::default());
+        let program = generate(seed, &Weights::default(), 25);
         format!("{}{}", print::standalone(&program), Schedule::draw(seed, &program.inputs))
     };
     let all: String = (0..50).chain([u64::MAX]).map(test).collect();
@@ -30,7 +30,8 @@ fn programs_use_the_whole_language() {
     let operators = operators.split(' ').map(|operator| format!(" {operator} "));
     let others = "++,--,~,[][][] ,for (,while (,do {,switch (,default:,break ,continue,try {,finally,throw new,\
                   synchronized (,volatile ,final ,extends ,super(,new C,Math.,Long.,System.arraycopy,\
-                  -2147483648,9223372036854775807L,Double.NaN";
+                  -2147483648,9223372036854775807L,Double.NaN,interface ,record ,VarHandle,) -> ,\
+                  checkIndex,StringBuilder,ClassCastException";
     let wanted = types.chain(operators).chain(others.split(',').map(str::to_owned));
     let missing: Vec<_> = wanted.filter(|word| !all.contains(word)).collect();
     assert!(missing.is_empty(), "{missing:?}");

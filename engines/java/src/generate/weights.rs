@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::shapes::Shape;
-use crate::dice::Dice;
 use crate::program::{BinaryOp, LoopForm, Primitive, Style, UnaryOp};
 
 /// Entries with relative weights.
@@ -20,6 +19,8 @@ pub(crate) struct Weights {
     pub small_methods: RangeInclusive<u32>,
     /// Methods of one shape each.
     pub kernels: RangeInclusive<u32>,
+    /// More of them, for the shapes that cost a compiler little.
+    pub arithmetic_kernels: RangeInclusive<u32>,
     /// Each has up to two subclasses.
     pub root_classes: RangeInclusive<u32>,
     /// Shared among the large methods.
@@ -53,6 +54,7 @@ pub(crate) struct Weights {
     /// What divides a weight inside loops for each loop that is open, in percent.
     pub loop_divisors: Table<Statement>,
     pub shapes: Table<Shape>,
+    pub arithmetic_shapes: Table<Shape>,
     pub expressions: Table<Expression>,
     pub primitives: Table<Primitive>,
     pub values: Table<Value>,
@@ -76,6 +78,10 @@ pub(crate) struct Weights {
     pub percent_null: u32,
     pub percent_constructor_body: u32,
     pub percent_varying_bound: u32,
+    /// Of bounds and offsets, whose range a compiler then does not know.
+    pub percent_hidden: u32,
+    /// Of programs that may use more than Java 8. The others can be tried on any VM.
+    pub percent_newer_java: u32,
     pub percent_big_switch: u32,
     pub percent_packed_switch: u32,
     pub percent_empty_branch: u32,
@@ -169,11 +175,12 @@ impl Default for Weights {
         use self::{Expression as E, Statement as S};
         Self {
             swarm: true,
-            large_methods: 2..=4,
-            small_methods: 0..=2,
-            kernels: 2..=4,
+            large_methods: 1..=2,
+            small_methods: 0..=1,
+            kernels: 5..=7,
+            arithmetic_kernels: 2..=4,
             root_classes: 0..=2,
-            statements: 34..=48,
+            statements: 10..=20,
             max_parameters: 3,
             max_call_depth: 3,
             max_expression_depth: 3,
@@ -202,6 +209,7 @@ impl Default for Weights {
             ],
             loop_divisors: Vec::new(),
             shapes: Shape::default_weights(),
+            arithmetic_shapes: Shape::arithmetic_weights(),
             expressions: vec![
                 (E::Literal, 8), (E::Variable, 22), (E::Element, 8), (E::Binary, 40), (E::Unary, 4), (E::Cast, 6),
                 (E::Conditional, 3), (E::Assign, 1), (E::Step, 2), (E::Call, 3), (E::Library, 6),
@@ -233,8 +241,10 @@ impl Default for Weights {
             percent_else: 50,
             percent_volatile: 4,
             percent_null: 4,
-            percent_constructor_body: 40,
-            percent_varying_bound: 45,
+            percent_constructor_body: 25,
+            percent_varying_bound: 40,
+            percent_hidden: 35,
+            percent_newer_java: 60,
             percent_big_switch: 10,
             percent_packed_switch: 65,
             percent_empty_branch: 0,
@@ -254,23 +264,6 @@ impl Weights {
         }
         table
     }
-
-    /// The weights of one program. Bugs need a few features in bulk, and other features get in their way.
-    pub(super) fn for_one_program(&self, dice: &mut Dice) -> Self {
-        let mut own = self.clone();
-        if self.swarm {
-            vary(&mut own.outside_loops, dice);
-            vary(&mut own.inside_loops, dice);
-            vary(&mut own.shapes, dice);
-            vary(&mut own.expressions, dice);
-            vary(&mut own.primitives, dice);
-            vary(&mut own.storage, dice);
-            vary(&mut own.operators, dice);
-            vary(&mut own.counting, dice);
-            vary(&mut own.counter_types, dice);
-        }
-        own
-    }
 }
 
 pub(super) fn weight_of<T: PartialEq>(table: &Table<T>, entry: T) -> u32 {
@@ -280,12 +273,4 @@ pub(super) fn weight_of<T: PartialEq>(table: &Table<T>, entry: T) -> u32 {
 pub(super) fn set<T: PartialEq>(table: &mut Table<T>, entry: T, weight: u32) {
     table.retain(|(other, _)| *other != entry);
     table.push((entry, weight));
-}
-
-/// The heaviest entry is the table's staple, and stays.
-fn vary<T>(table: &mut Table<T>, dice: &mut Dice) {
-    let staple = table.iter().map(|(_, weight)| *weight).max();
-    for (_, weight) in table.iter_mut().filter(|(_, weight)| Some(*weight) != staple) {
-        *weight *= dice.pick(&[0, 0, 1, 1, 1, 1, 3]);
-    }
 }

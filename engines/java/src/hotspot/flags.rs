@@ -13,7 +13,7 @@ const SEED: &str = "-XX:StressSeed=";
 const ONLY_TEST: &str = "-XX:CompileCommand=compileonly,Test*::*";
 
 /// Each with its chance in percent. A build that lacks one goes without.
-const RANDOM: [(&str, u32); 17] = [
+const RANDOM: &[(&str, u32)] = &[
     ("-XX:+StressGCM", 30),
     ("-XX:+StressLCM", 25),
     ("-XX:+StressIGVN", 35),
@@ -31,6 +31,30 @@ const RANDOM: [(&str, u32); 17] = [
     ("-XX:PerMethodTrapLimit=0", 8),
     ("-XX:TypeProfileLevel=222", 10),
     ("-XX:+UseCountedLoopSafepoints", 10),
+    ("-XX:-RangeCheckElimination", 3),
+    ("-XX:-SplitIfBlocks", 3),
+    ("-XX:LoopUnrollLimit=0", 4),
+    ("-XX:MaxVectorSize=16", 10),
+    ("-XX:+AlignVector", 8),
+    ("-XX:+OptimizeFill", 20),
+    ("-XX:+UseCMoveUnconditionally", 25),
+    ("-XX:+UseVectorCmov", 50),
+    ("-XX:-ReduceInitialCardMarks", 5),
+    ("-XX:-CompactStrings", 5),
+    ("-XX:+UseCompactObjectHeaders", 15),
+    // Only debug builds have the rest.
+    ("-XX:+DeoptimizeALot", 10),
+    ("-XX:+StressReflectiveCode", 10),
+    ("-XX:StressLongCountedLoop=1000", 10),
+    ("-XX:+StressLinearScan", 10),
+    ("-XX:+StressRangeCheckElimination", 10),
+    ("-XX:+VerifyAliases", 10),
+    ("-XX:+VerifyAlignVector", 50),
+    ("-XX:+VerifyGraphEdges", 10),
+    ("-XX:+VerifyIterativeGVN", 15),
+    ("-XX:VerifyIterativeGVN=11", 15),
+    ("-XX:+VerifyOops", 10),
+    ("-XX:+VerifyStack", 15),
 ];
 
 /// Each brings its own barriers into compiled code.
@@ -87,7 +111,9 @@ impl Flags {
     }
 
     pub(super) fn has(&self, flag: &str) -> bool {
-        self.0.contains_key(name(flag))
+        // A switch may have become a number since an earlier release.
+        let is_switch = |default: &str| default.parse::<bool>().is_ok();
+        self.0.get(name(flag)).is_some_and(|known| is_switch(&known.default) != flag.contains('='))
     }
 
     fn level(&self, flag: &str) -> Option<i64> {
@@ -202,6 +228,7 @@ pub(super) fn for_harness(setup: &Setup) -> Vec<String> {
             // The interpreter asks for on-stack replacement only when it reports a back edge: every eighth.
             "-XX:Tier0BackedgeNotifyFreqLog=3",
             "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=exclude,Test*::run",
             "-XX:CompileCommand=dontinline,Bits::hash",
             "-XX:CompileCommand=dontinline,Bits::fill",
         ],

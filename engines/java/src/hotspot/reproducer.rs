@@ -54,7 +54,14 @@ pub(super) fn jtreg_test(title: &str, test: &Test, tested: &Setup, expected: &st
     let inert = |text: &str| text.replace("*/", "* /").replace(['@', '\\', '\n'], " ");
     let driver = include_str!("JtregTest.java.in")
         .replace("{call}", &call)
-        .replace("{sources}", &inert(&sources.iter().map(|(path, _)| path).join(" ")))
+        .replace(
+            "{sources}",
+            &inert(&format!(
+                "{} {}",
+                test.language.options(),
+                sources.iter().map(|(path, _)| path).join(" ")
+            )),
+        )
         .replace("{run}", &inert(&format!("{action} {}", flags.join(" "))))
         .replace("{summary}", &inert(title))
         .replace("{expected}", &string_literal(expected));

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
-
 use super::{Printer, class_name, type_name};
 use crate::program::{ClassId, Home, MethodId, MethodKind, Op, Type, VariableId};
 
@@ -32,7 +30,11 @@ impl Printer<'_> {
 
     fn class(&mut self, id: ClassId) {
         let parent = self.program.classes[id.0].parent;
-        let extends = parent.map_or(String::new(), |parent| format!(" extends {}", class_name(parent)));
+        let mut extends = parent.map_or(String::new(), |parent| format!(" extends {}", class_name(parent)));
+        if self.usage.interfaces.contains(&id) {
+            self.interface(id);
+            extends += &format!(" implements {}", type_name(Type::Interface(id)));
+        }
         self.braces(&format!("static class {}{extends}", class_name(id)), |printer| {
             printer.fields(Home::Static(Some(id)));
             printer.fields(Home::Field(id));
@@ -41,6 +43,17 @@ impl Printer<'_> {
                 printer.hash_method(id);
             }
         });
+    }
+
+    fn interface(&mut self, class: ClassId) {
+        self.braces(&format!("interface {}", type_name(Type::Interface(class))), |printer| {
+            for id in printer.usage.methods.clone() {
+                if printer.program.method(id).kind == (MethodKind::Virtual { class, overrides: None }) {
+                    printer.line(&format!("{};", printer.signature(id)));
+                }
+            }
+        });
+        self.text.push('\n');
     }
 
     /// Follows references only so deep, because objects may form cycles.
@@ -64,9 +77,19 @@ impl Printer<'_> {
         for id in self.usage.methods.clone() {
             if wanted(self.program.method(id).kind) {
                 self.text.push('\n');
-                self.braces(&self.signature(id), |printer| printer.method_body(id));
+                self.braces(&(self.modifiers(id) + &self.signature(id)), |printer| printer.method_body(id));
             }
         }
+    }
+
+    fn modifiers(&self, id: MethodId) -> String {
+        let method = self.program.method(id);
+        let access = match method.kind {
+            MethodKind::Static => "static ",
+            MethodKind::Virtual { .. } if !self.usage.interfaces.is_empty() => "public ",
+            _ => "",
+        };
+        format!("{access}{}", if method.synchronized { "synchronized " } else { "" })
     }
 
     fn signature(&self, id: MethodId) -> String {
@@ -74,16 +97,9 @@ impl Printer<'_> {
         let parameters: String =
             method.parameters.iter().map(|&id| format!(", {}", self.declaration(id))).collect();
         let result = type_name(method.result.as_ref().map_or(Type::Void, |result| result.ty));
-        let words = [
-            (method.kind == MethodKind::Static).then_some("static"),
-            method.synchronized.then_some("synchronized"),
-            (!matches!(method.kind, MethodKind::Constructor(_))).then_some(&result),
-            Some(&self.method_name(id)),
-        ]
-        .into_iter()
-        .flatten()
-        .join(" ");
-        format!("{words}(int n{parameters})")
+        let result =
+            if matches!(method.kind, MethodKind::Constructor(_)) { String::new() } else { result + " " };
+        format!("{result}{}(int n{parameters})", self.method_name(id))
     }
 
     fn method_body(&mut self, id: MethodId) {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Printer;
-use crate::program::{Home, Type};
+use crate::program::{Expr, Home, Op, Type};
 
 /// C2 takes a method after 5,000 calls, and the compiled code should then run for a while.
 const WARM_UP_CALLS: u32 = 7000;
@@ -17,20 +17,29 @@ impl Printer<'_> {
         self.braces("public static long run(int n)", |printer| {
             printer.line("sum = 0;");
             statics.iter().for_each(|&id| printer.initialise(id));
-            for call in &printer.program.calls {
-                let action = match call.ty {
-                    Type::Void => printer.expr(call),
-                    // The call adds to `sum` too, so `sum` is read after it.
-                    ty => format!("sum = {} ^ sum", printer.checksum("0", [(ty, printer.expr(call))])),
-                };
-                let handler = if printer.program.plain_sum { "sum++" } else { "sum = Bits.hash(sum, e)" };
-                printer.line(&format!("try {{ {action}; }} catch (RuntimeException e) {{ {handler}; }}"));
-            }
+            printer.program.calls.iter().for_each(|call| printer.entry_call(call));
             for group in statics.chunks(4) {
                 printer.observation(group.iter().copied()).inspect(|line| printer.line(line));
             }
             printer.line(if printer.program.style.races { "return 0;" } else { "return sum;" });
         });
+    }
+
+    fn entry_call(&mut self, call: &Expr) {
+        let times = if let Op::Call(id) = call.op { self.program.method(id).calls } else { 1 };
+        let mut head = String::new();
+        if times > 1 {
+            head = format!("for (int k = n * {times}; k != (n + 1) * {times}; k++) ");
+            self.input = "k";
+        }
+        let action = match call.ty {
+            Type::Void => self.expr(call),
+            // The call adds to `sum` too, so `sum` is read after it.
+            ty => format!("sum = {} ^ sum", self.checksum("0", [(ty, self.expr(call))])),
+        };
+        self.input = "n";
+        let handler = if self.program.plain_sum { "sum++" } else { "sum = Bits.hash(sum, e)" };
+        self.line(&format!("{head}try {{ {action}; }} catch (RuntimeException e) {{ {handler}; }}"));
     }
 
     pub(super) fn main_method(&mut self) {

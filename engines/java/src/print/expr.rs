@@ -47,7 +47,8 @@ impl Printer<'_> {
                 let precedence = if text.starts_with(['-', '(']) { PREFIX } else { POSTFIX };
                 (text, precedence)
             }
-            Op::Input => ("n".to_owned(), POSTFIX),
+            Op::Input => (self.input.to_owned(), POSTFIX),
+            Op::Name(ty) => (type_name(*ty), POSTFIX),
             Op::This => ("this".to_owned(), POSTFIX),
             Op::Variable(id) => (self.qualified_name(*id), POSTFIX),
             Op::Field(id) => (format!("{}.{}", operand(0, POSTFIX), self.variable_name(*id)), POSTFIX),
@@ -99,8 +100,9 @@ impl Printer<'_> {
                 let mut text = pieces.next().unwrap_or_default().to_owned();
                 for piece in pieces {
                     let (index, rest) = (usize::from(piece.as_bytes()[0] - b'0'), &piece[1..]);
-                    text +=
-                        &operand(index, if rest.starts_with([',', ')', '}']) { ASSIGNMENT } else { POSTFIX });
+                    let is_argument =
+                        text.trim_end().ends_with([',', '(', '{']) && rest.starts_with([',', ')', '}']);
+                    text += &operand(index, if is_argument { ASSIGNMENT } else { POSTFIX });
                     text += rest;
                 }
                 (text, POSTFIX)

@@ -1,14 +1,14 @@
-//! Prints a program as Java 8. What nothing uses is left out.
+//! Prints a program as Java. What nothing uses is left out.
 
 mod classes;
 mod entry;
 mod expr;
-mod heap;
 mod stmt;
+mod support;
 mod usage;
 mod wrap;
 
-pub(crate) use self::heap::uses_heap;
+pub(crate) use self::support::uses_heap;
 pub(crate) use self::usage::Usage;
 use crate::program::{ClassId, Home, MethodId, MethodKind, Primitive, Program, Type, VariableId};
 
@@ -43,17 +43,26 @@ struct Printer<'a> {
     epilogue: Option<String>,
     /// The counters of the enclosing loops.
     loops: Vec<VariableId>,
+    /// The variable that `Op::Input` stands for.
+    input: &'static str,
 }
 
 impl<'a> Printer<'a> {
     fn print(program: &'a Program, class_name: &str, with_main: bool) -> String {
         let usage = Usage::of(program);
-        let mut printer =
-            Self { program, usage, text: String::new(), depth: 0, epilogue: None, loops: Vec::new() };
+        let mut printer = Self {
+            program,
+            usage,
+            text: String::new(),
+            depth: 0,
+            epilogue: None,
+            loops: Vec::new(),
+            input: "n",
+        };
         printer.braces(&format!("public class {class_name}"), |printer| {
             printer.line("static long sum;");
             printer.members();
-            printer.heap_class();
+            printer.support_classes();
             printer.run_method();
             if with_main {
                 printer.main_method();
@@ -90,7 +99,7 @@ impl<'a> Printer<'a> {
             Type::Primitive(primitive) => format!("{}{}", letter(primitive), id.0),
             Type::Array { element, .. } => format!("{}a{}", letter(element), id.0),
             Type::String => format!("text{}", id.0),
-            Type::Object(_) | Type::Void => format!("o{}", id.0),
+            _ => format!("o{}", id.0),
         }
     }
 
@@ -154,5 +163,7 @@ fn type_name(ty: Type) -> String {
         Type::String => "String".to_owned(),
         Type::Array { element, dimensions } => format!("{element}{}", "[]".repeat(dimensions.into())),
         Type::Object(class) => class_name(class),
+        Type::Interface(class) => format!("I{}", class.0),
+        Type::Named(name) => name.to_owned(),
     }
 }

@@ -59,8 +59,11 @@ impl Printer<'_> {
             LoopForm::For => (format!("{label}for ({start}; {test}; {advance}) {{"), "}".to_owned()),
             LoopForm::While => (format!("{label}while ({test}) {{"), "}".to_owned()),
             LoopForm::DoWhile => (format!("{label}do {{"), format!("}} while ({test});")),
+            LoopForm::Endless => {
+                (format!("if ({test}) {label}for ({start}; ; {advance}) {{"), "}".to_owned())
+            }
         };
-        let is_while = repeat.form != LoopForm::For;
+        let is_while = matches!(repeat.form, LoopForm::While | LoopForm::DoWhile);
         if is_while {
             self.line(&format!("{start};"));
         }

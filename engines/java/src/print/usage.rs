@@ -9,6 +9,7 @@ pub(crate) struct Usage {
     pub variables: BTreeSet<VariableId>,
     pub methods: BTreeSet<MethodId>,
     pub classes: BTreeSet<ClassId>,
+    pub interfaces: BTreeSet<ClassId>,
 }
 
 impl Usage {
@@ -42,8 +43,9 @@ impl Usage {
     }
 
     fn add_type(&mut self, program: &Program, ty: Type) {
-        if let Type::Object(class) = ty {
+        if let Type::Object(class) | Type::Interface(class) = ty {
             self.add_class(program, class);
+            self.interfaces.extend((ty == Type::Interface(class)).then_some(class));
         }
     }
 

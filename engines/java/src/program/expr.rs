@@ -43,6 +43,8 @@ pub(crate) enum Op {
     InstanceOf(ClassId),
     /// The operands' text, joined.
     Concatenate,
+    /// A type's name, for the text of a `Library` to use.
+    Name(Type),
     /// Java text that binds as tightly as a call, with `$0` to `$9` standing for the operands.
     Library(&'static str),
 }
@@ -67,7 +69,19 @@ pub(crate) enum UnaryOp {
     Not,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
 pub(crate) enum BinaryOp {
     #[strum(to_string = "+")]
     Add,
@@ -152,6 +166,20 @@ impl Expr {
         Self::new(ty, Op::Library(text), operands)
     }
 
+    pub(crate) fn name(ty: Type) -> Self {
+        Self::new(Type::Void, Op::Name(ty), [])
+    }
+
+    /// Zero, false or null.
+    pub(crate) fn blank(ty: Type) -> Self {
+        ty.primitive().map_or(Self::null(ty), |ty| Self::number(ty, 0))
+    }
+
+    /// The value of an integral literal.
+    pub(crate) fn integer(&self) -> Option<i64> {
+        if let Op::Literal(Literal::Integer(value)) = self.op { Some(value) } else { None }
+    }
+
     pub(crate) fn primitive(&self) -> Primitive {
         self.ty.primitive().expect("a primitive operand")
     }
@@ -191,6 +219,19 @@ impl Expr {
             _ if to == Primitive::Boolean => self.with(BinaryOp::Greater, 0),
             _ => Self::new(to, Op::Cast, [self]),
         }
+    }
+
+    /// Casts a reference.
+    pub(crate) fn upcast(self, to: Type) -> Self {
+        Self::new(to, Op::Cast, [self])
+    }
+
+    /// `self op right`, with both read as unsigned.
+    pub(crate) fn compare_unsigned(self, op: BinaryOp, right: Self) -> Self {
+        let is_long = self.primitive().max(right.primitive()) == Primitive::Long;
+        let compare =
+            if is_long { "Long.compareUnsigned($0, $1)" } else { "Integer.compareUnsigned($0, $1)" };
+        Self::library(Type::INT, compare, [self, right]).with(op, 0)
     }
 
     pub(crate) fn choose(self, then: Self, otherwise: Self) -> Self {

@@ -28,6 +28,8 @@ pub(crate) struct Program {
     pub methods: Vec<Method>,
     pub calls: Vec<Expr>,
     pub inputs: Inputs,
+    /// The Java whose language and library it may use.
+    pub release: u32,
     /// Whether the checksum is a plain sum, which is easy to read but can miss a wrong value.
     pub plain_sum: bool,
     pub style: Style,
@@ -96,6 +98,8 @@ pub(crate) struct Class {
 pub(crate) struct Method {
     pub kind: MethodKind,
     pub synchronized: bool,
+    /// How often `run` calls it, with one input after another.
+    pub calls: u32,
     pub parameters: Vec<VariableId>,
     pub body: Block,
     pub result: Option<Expr>,
@@ -113,6 +117,9 @@ pub(crate) enum MethodKind {
 }
 
 impl Program {
+    /// What every VM runs.
+    pub(crate) const OLDEST_RELEASE: u32 = 8;
+
     pub(crate) fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.0]
     }

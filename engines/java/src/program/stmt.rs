@@ -58,6 +58,8 @@ pub(crate) enum LoopForm {
     For,
     While,
     DoWhile,
+    /// Has no test of its own. Its `test` guards the whole loop, and is never true.
+    Endless,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +79,7 @@ pub(crate) enum Exit {
 }
 
 /// None is a subclass of another, so a `try` can catch them in any order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub(crate) enum Exception {
     #[strum(to_string = "ArithmeticException")]
     Arithmetic,
@@ -87,6 +89,12 @@ pub(crate) enum Exception {
     NullPointer,
     #[strum(to_string = "IllegalStateException")]
     IllegalState,
+    #[strum(to_string = "NegativeArraySizeException")]
+    NegativeArraySize,
+    #[strum(to_string = "ClassCastException")]
+    ClassCast,
+    #[strum(to_string = "ArrayStoreException")]
+    ArrayStore,
 }
 
 impl Stmt {

@@ -19,6 +19,9 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
+    pub(crate) const NUMERIC: [Self; 7] =
+        [Self::Byte, Self::Short, Self::Char, Self::Int, Self::Long, Self::Float, Self::Double];
+
     pub(crate) fn is_floating(self) -> bool {
         self >= Self::Float
     }
@@ -71,10 +74,15 @@ pub(crate) enum Type {
     },
     /// Of a class that has no parent; the object may be of any subclass.
     Object(ClassId),
+    /// The interface that declares the virtual methods of such a class.
+    Interface(ClassId),
+    /// A class of the library, or one that supports programs. Only a shape's own locals have it.
+    Named(&'static str),
 }
 
 impl Type {
     pub(crate) const BOOLEAN: Self = Self::Primitive(Primitive::Boolean);
+    pub(crate) const OBJECT: Self = Self::Named("Object");
     pub(crate) const INT: Self = Self::Primitive(Primitive::Int);
 
     pub(crate) fn array(element: Primitive) -> Self {

@@ -6,7 +6,7 @@ use drover_common::finding::FailureKind;
 use drover_common::outcome::{Failure, Report, Tally};
 
 use super::record::{self, Sighting};
-use crate::case::{Case, Test};
+use crate::case::{self, Case, Test};
 use crate::generate::generate;
 use crate::lab::{REFERENCE_LIMIT, Rig};
 use crate::program::Program;
@@ -17,7 +17,10 @@ use crate::trial::Trial;
 use crate::verdict::{self, Symptom, Verdict};
 use crate::vm::{Ending, Mode, Observation, Schedule, Setup, Subject, Warmth};
 use crate::{class_file, print};
-use drover_android::java::javac::{Classes, Language};
+use drover_android::java::javac::Classes;
+
+/// One in so many likely repeats still runs, since another bug may need the same code.
+const KEPT_REPEATS: u64 = 4;
 
 pub(super) struct Batch<'a> {
     pub settings: &'a Settings,
@@ -52,9 +55,17 @@ impl Batch<'_> {
             return Ok(report);
         }
         let setup = self.settings.draw_setup(rig.driver(), self.mode, self.seeds[0])?;
-        let programs = self.compile(rig, &mut report.tally)?;
+        let mut programs = self.compile(rig, &mut report.tally)?;
+        // Whoever asks for a number of tests gets those very seeds.
+        if self.settings.tests.is_none() {
+            self.skip_likely_repeats(&mut programs, &mut report.tally)?;
+        }
 
-        let batch: Vec<_> = programs.iter().map(|program| program.subject(REFERENCE_LIMIT)).collect();
+        let calls: Vec<_> = programs.iter().map(|program| program.schedule.distinct_calls()).collect();
+        let batch = programs.iter().zip(&calls);
+        let batch = batch
+            .map(|(program, calls)| Subject { schedule: Some(calls), ..program.subject(REFERENCE_LIMIT) });
+        let batch: Vec<_> = batch.collect();
         let mut valid = Vec::new();
         for (program, expected) in
             programs.iter().zip(rig.run_reference(&setup, false, Warmth::Warm, &batch)?)
@@ -84,7 +95,7 @@ impl Batch<'_> {
         for ((program, expected), seen) in valid.iter().zip(rig.run(&setup, Warmth::Fresh, &batch)?) {
             let vm_lives_on = seen.ending == Ending::Finished;
             count_coverage(program, &seen, &mut report.tally)?;
-            match verdict::judge(&expected.output, &seen) {
+            match verdict::judge(&program.schedule.expand(&expected.output), &seen) {
                 Verdict::Pass => report.tally.tests += 1,
                 Verdict::Discard(cause) => report.tally.discard(cause),
                 Verdict::Fail(symptom) => {
@@ -97,8 +108,9 @@ impl Batch<'_> {
     }
 
     fn compile(&self, rig: &mut Rig, tally: &mut Tally) -> Result<Vec<Generated>> {
+        let release = rig.release();
         let draft = |(index, &seed)| {
-            let program = generate(seed, &self.settings.weights);
+            let program = generate(seed, &self.settings.weights, release);
             let schedule = Schedule::draw(seed, &program.inputs);
             Generated { seed, program, schedule, class: format!("Test{index}"), classes: Classes::new() }
         };
@@ -115,6 +127,27 @@ impl Batch<'_> {
         Ok(programs)
     }
 
+    /// Leaves out most programs that have the landmarks of a bug which keeps coming, unless many programs have them.
+    fn skip_likely_repeats(&self, programs: &mut Vec<Generated>, tally: &mut Tally) -> Result<()> {
+        let frequent: Vec<_> = self.known.buckets.iter().filter(|bucket| bucket.is_frequent()).collect();
+        if frequent.is_empty() {
+            return Ok(());
+        }
+        let read =
+            |program: &Generated| Ok((program.seed, class_file::methods_with_operations(&program.classes)?));
+        let code = programs.iter().map(read).collect::<Result<Vec<_>>>()?;
+        for bucket in frequent {
+            let marked = code.iter().filter(|(_, methods)| methods.iter().any(|method| bucket.marks(method)));
+            let marked: Vec<_> = marked.map(|(seed, _)| *seed).collect();
+            if marked.len() * 5 <= code.len() {
+                programs
+                    .retain(|program| program.seed % KEPT_REPEATS == 0 || !marked.contains(&program.seed));
+            }
+        }
+        tally.count("skipped_tests", (code.len() - programs.len()) as u64);
+        Ok(())
+    }
+
     /// Runs a failure again in a fresh VM, alone or else after its history, and reports it.
     fn fail(
         &self,
@@ -126,6 +159,7 @@ impl Batch<'_> {
         report: &mut Report,
     ) -> Result<()> {
         let name = format!("seed {}", program.seed);
+        tracing::debug!("{name} fails: {}", symptom.title());
         // With no bucket to try, another run could not change what it is counted as.
         let signature = record::generated_signature(rig, &symptom);
         if symptom.kind != FailureKind::Hang
@@ -174,7 +208,7 @@ fn compile_together(rig: &mut Rig, programs: &mut [Generated]) -> Result<Result<
     let source =
         |own: &Generated| (format!("{}.java", own.class), print::for_harness(&own.program, &own.class));
     let sources: Vec<_> = programs.iter().map(source).chain([print::shared_bits()]).collect();
-    Ok(rig.compile(Language::Java8, &sources)?.map(|classes| {
+    Ok(rig.compile(case::language(rig.release()), &sources)?.map(|classes| {
         for (name, bytes) in classes {
             let outermost = name.split('$').next();
             if let Some(owner) = programs.iter_mut().find(|program| Some(&*program.class) == outermost) {

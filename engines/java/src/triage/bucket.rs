@@ -12,13 +12,16 @@ use serde::{Deserialize, Serialize};
 use super::Traits;
 use super::blame::passes;
 use crate::case::Case;
-use crate::class_file;
+use crate::class_file::{self, MethodCode};
 use crate::lab::Rig;
 use crate::trial::Trial;
 use crate::vm::{Part, Setup};
 
 /// Past these, more culprits hardly tell bugs apart.
 const CULPRITS_TRIED: usize = 4;
+
+/// Sorting a failure into its bucket costs as much as ten or twenty programs, and a hang as much as hundreds.
+const FREQUENT: u64 = 6;
 
 /// What may hold of a failing test. The cheapest to check come first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -69,6 +72,17 @@ impl Bucket {
             signs,
             count: finding.count(),
         })
+    }
+
+    pub(crate) fn is_frequent(&self) -> bool {
+        self.count >= FREQUENT
+    }
+
+    /// Whether the method has every landmark of this bug.
+    pub(crate) fn marks(&self, method: &MethodCode) -> bool {
+        self.signs
+            .iter()
+            .all(|sign| !matches!(sign, Sign::Contains(landmark) if !method.landmarks.contains(landmark)))
     }
 
     /// Whether to reduce a test although it fits, since another bug may hide behind the same signs. The

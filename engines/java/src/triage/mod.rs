@@ -61,7 +61,7 @@ pub(crate) fn analyse(
     let original = flakiness::confirm(rig, case, trial)?;
     let mut reduced = None;
     if original.runs.failed > 0 {
-        let model = replay.seed.map(|seed| generate(seed, weights));
+        let model = replay.seed.map(|seed| generate(seed, weights, rig.release()));
         let case = reduce::reduce(rig, &original.case, model, tries(original.runs))?;
         let trial = Trial::of(rig, &case)?;
         // The search had little patience, and may have kept a program that is only slow.

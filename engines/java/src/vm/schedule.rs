@@ -1,5 +1,6 @@
 //! The calls that a program gets, and when its methods are compiled in between.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use itertools::Itertools;
@@ -36,12 +37,15 @@ impl Schedule {
         let surprising = || inputs.surprising.iter().copied().map(Step::Call);
         // The first call loads and resolves what the compilers would otherwise leave to a trap.
         let mut steps = Vec::from_iter(warm().take(1));
-        if dice.chance(20) {
+        if dice.chance(30) {
             steps.push(Step::Baseline { profiling: false });
             steps.extend(warm().chain(surprising()));
         }
-        steps.push(Step::Baseline { profiling: true });
-        steps.extend(warm());
+        // With no profile at all, every path is compiled and no loop's trips are known.
+        if dice.chance(88) {
+            steps.push(Step::Baseline { profiling: true });
+            steps.extend(warm());
+        }
         if dice.chance(45) {
             steps.push(Step::ReplaceOnStack { odd: dice.chance(50) });
             steps.extend(warm().take(1));
@@ -55,6 +59,21 @@ impl Schedule {
             steps.extend(warm().chain(surprising()));
         }
         Self(steps)
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = i32> {
+        self.0.iter().filter_map(|step| if let Step::Call(input) = step { Some(*input) } else { None })
+    }
+
+    /// All that a reference needs for a program that keeps nothing from one call to the next.
+    pub(crate) fn distinct_calls(&self) -> Self {
+        Self(self.inputs().unique().map(Step::Call).collect())
+    }
+
+    /// The whole schedule's output, from that of its distinct calls.
+    pub(crate) fn expand(&self, output: &str) -> String {
+        let lines: HashMap<_, _> = self.inputs().unique().zip(output.split_inclusive('\n')).collect();
+        self.inputs().filter_map(|input| lines.get(&input).copied()).collect()
     }
 }
 

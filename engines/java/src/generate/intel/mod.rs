@@ -99,7 +99,7 @@ fn parse(text: &str) -> Result<Weights> {
     let mode = config.mode.as_deref().unwrap_or("default");
     let profile = Profile::from_str(mode, true)
         .map_err(|_| anyhow!("mode `{mode}` is not default, jit, MM or MM_extreme"))?;
-    let mut weights = Weights { swarm: false, ..profile.weights() };
+    let mut weights = Weights { swarm: false, percent_hidden: 0, percent_newer_java: 0, ..profile.weights() };
     config.set_plain_numbers(&mut weights)?;
     config.set_sizes(&mut weights)?;
     config.set_text(&mut weights)?;

@@ -72,7 +72,7 @@ fn set_kinds(config: &Config, w: &mut Weights) -> Result<()> {
         );
     }
     if config.statements.len() == KINDS.len() {
-        w.kernels = 0..=0;
+        (w.kernels, w.arithmetic_kernels) = (0..=0, 0..=0);
     }
     // A file that weighs every statement wants no others, apart from those of its mode.
     let unnamed = [Statement::Shape, Statement::Synchronized]

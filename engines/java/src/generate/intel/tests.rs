@@ -11,7 +11,7 @@ use drover_android::java::jdk::Jdk;
 fn programs(config: &str) -> String {
     let weights = parse(config).unwrap_or_else(|error| panic!("{config}: {error}"));
     (0..20)
-        .map(|seed| print::standalone(&generate(seed, &weights)))
+        .map(|seed| print::standalone(&generate(seed, &weights, 8)))
         .map(|text| text[..text.find("\n}\n").unwrap()].to_owned())
         .collect()
 }
@@ -37,7 +37,7 @@ fn random_configs_give_programs_that_javac_takes() {
             .extend(PERCENTAGES.split_whitespace().map(|key| format!("{key}: {}", dice.pick(&[0, 50, 100]))));
         let counts = COUNTS.split_whitespace().filter(|&key| key != "min_small_meth_calls");
         lines.extend(counts.map(|key| format!("{key}: {}", dice.between(1, 4))));
-        let program = generate(dice.any().cast_unsigned(), &parse(&lines.join("\n")).unwrap());
+        let program = generate(dice.any().cast_unsigned(), &parse(&lines.join("\n")).unwrap(), 8);
         (format!("Test{number}.java"), print::for_harness(&program, &format!("Test{number}")))
     };
     let sources: Vec<_> = (0..60).map(&mut source).chain([print::shared_bits()]).collect();

@@ -3,20 +3,10 @@
 use crate::generate::Builder;
 use crate::program::{Block, Primitive};
 
-const NUMERIC: [Primitive; 7] = [
-    Primitive::Byte,
-    Primitive::Short,
-    Primitive::Char,
-    Primitive::Int,
-    Primitive::Long,
-    Primitive::Float,
-    Primitive::Double,
-];
-
 pub(super) fn build(b: &mut Builder) -> Option<Block> {
-    Some(b.repeat(1..=2, |b| {
-        let first = b.dice.pick(&NUMERIC);
-        let mut value = if b.dice.chance(30) { b.element(first) } else { b.readable(first) };
+    Some(b.repeat(2..=3, |b| {
+        let first = b.dice.pick(&Primitive::NUMERIC);
+        let mut value = if b.dice.chance(15) { b.element(first) } else { b.readable(first) };
         for _ in 0..b.dice.count(2..=4) {
             let ty = value.primitive();
             let op = b.operator(ty);
@@ -26,8 +16,8 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
                 2 => b.library_call_on(ty, |_| value.clone()).unwrap_or(value),
                 _ => value,
             }
-            .cast(b.dice.pick(&NUMERIC));
+            .cast(b.dice.pick(&Primitive::NUMERIC));
         }
-        b.use_result(value)
+        b.observe(value)
     }))
 }

@@ -9,7 +9,7 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
     let ty = b.int_or_long();
     let quotient = |b: &mut Builder, divisor: Expr| {
         let value = b.value(ty, 1).binary(b.dice.pick(&DIVISIONS), divisor);
-        b.use_result(value)
+        if b.frame.loops.is_empty() { b.observe(value) } else { b.use_result(value) }
     };
     Some(match b.dice.below(4) {
         0 if b.has_room_for_loop() => vec![b.attempt(|b| {
@@ -19,16 +19,16 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
             })]
         })],
         1 => {
-            let copy = b.temporary(Expr::number(ty, 1));
-            let divisor = b.read(copy);
+            let (mut block, value) = (Block::new(), b.value(ty, 1));
+            let divisor = b.copy_to_local(value, &mut block);
             let guard = divisor
                 .clone()
                 .with(b.dice.pick(&[BinaryOp::NotEqual, BinaryOp::Greater, BinaryOp::Less]), 0);
-            vec![divisor.clone().assign(b.value(ty, 1)).into(), Stmt::when(guard, [quotient(b, divisor)])]
+            [block, vec![Stmt::when(guard, [quotient(b, divisor)])]].concat()
         }
         _ => {
             let constant = if b.dice.chance(50) { b.dice.between(-40, 40) } else { b.integer(ty) };
-            b.repeat(1..=2, |b| quotient(b, Expr::number(ty, if constant == 0 { 3 } else { constant })))
+            b.repeat(2..=3, |b| quotient(b, Expr::number(ty, if constant == 0 { 3 } else { constant })))
         }
     })
 }

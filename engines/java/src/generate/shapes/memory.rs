@@ -1,15 +1,28 @@
 //! Loads and stores on a few places that may alias, around whatever else can see or change them.
 
 use crate::generate::Builder;
-use crate::program::{Block, Expr, Home, Primitive, Stmt, Type};
+use crate::program::{BinaryOp, Block, Expr, Home, Primitive, Stmt, Type};
 
 pub(super) fn build(b: &mut Builder) -> Option<Block> {
     let ty = b.primitive_where(|_| true);
-    let places = [place(b, ty), place(b, ty)];
-    let run = |b: &mut Builder| b.repeat(3..=5, |b| step(b, &places, 1));
-    let mut block = if b.dice.chance(30) { vec![b.attempt(run)] } else { run(b) };
-    let last = b.dice.pick(&places);
-    block.push(b.use_result(last));
+    let first = place(b, ty);
+    // The same array at an index that may be the same, or is next to it.
+    let second = match &first.operands[..] {
+        [array, index] if b.dice.chance(50) => {
+            let (other, step) = (b.index(b.array_length), b.dice.between(0, 1));
+            array.clone().at(if b.dice.chance(50) {
+                other
+            } else {
+                index.clone().with(BinaryOp::And, 7).plus(step)
+            })
+        }
+        _ => place(b, ty),
+    };
+    let places = [first, second];
+    let run = |b: &mut Builder| b.repeat(2..=5, |b| step(b, &places, 1));
+    let mut block = Vec::from_iter(b.dice.chance(60).then(|| b.observe(places[0].clone())));
+    block.extend(if b.dice.chance(15) { vec![b.attempt(run)] } else { run(b) });
+    block.push(b.observe(places[0].clone()));
     Some(block)
 }
 
@@ -32,15 +45,21 @@ pub(super) fn place(b: &mut Builder, ty: Primitive) -> Expr {
 }
 
 fn step(b: &mut Builder, places: &[Expr], depth: u32) -> Stmt {
-    let place = b.dice.pick(places);
+    let place = places[usize::from(b.dice.chance(40))].clone();
     let inner = |b: &mut Builder| b.repeat(1..=2, |b| step(b, places, 0));
-    match b.dice.below(12) {
-        0..=2 => b.use_result(place),
+    match b.dice.below(14) {
+        0 | 1 => b.observe(place),
+        2 | 9 if depth > 0 => {
+            let on = b.readable(Primitive::Int).with(BinaryOp::And, 3);
+            b.switch_on(on, 0..3, |b| {
+                vec![if b.dice.chance(50) { step(b, places, 0) } else { b.observe(Expr::input()) }]
+            })
+        }
         3 => place.assign(b.dice.pick(places)).into(),
         4 | 5 if depth > 0 => {
             let otherwise =
                 if b.dice.chance(50) { vec![Stmt::when(b.condition(0), inner(b))] } else { Block::new() };
-            Stmt::If { condition: b.condition(0), then: inner(b), otherwise }
+            Stmt::If { condition: b.condition(1), then: inner(b), otherwise }
         }
         6 if depth > 0 && b.has_room_for_loop() => b.any_loop(inner),
         7 if let Some(call) = b.call(|_| true, 0) => b.use_result(call),

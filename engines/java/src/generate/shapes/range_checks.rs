@@ -4,50 +4,86 @@ use crate::generate::Builder;
 use crate::program::{BinaryOp, Block, Expr, Primitive, Stmt};
 
 pub(super) fn build(b: &mut Builder) -> Option<Block> {
-    let ty = b.numeric_type();
+    let (ty, mut block) = (b.numeric_type(), Block::new());
     let array = b.row(ty);
-    Some(vec![b.attempt(|b| {
-        if b.has_room_for_loop() && b.dice.chance(65) {
-            vec![b.any_loop(|b| {
-                let index = linear(b);
-                [accesses(b, &array, &index), b.noise()].concat()
-            })]
-        } else {
-            let copy = b.temporary(Expr::int(0));
-            let (index, length) = (b.read(copy), i64::from(b.array_length));
-            let near_an_end =
-                b.readable(Primitive::Int).with(BinaryOp::Remainder, 8).plus(b.dice.pick(&[0, 4, length]));
-            [vec![index.clone().assign(near_an_end).into()], accesses(b, &array, &index)].concat()
+    let array = if b.dice.chance(80) { b.copy_to_local(array, &mut block) } else { array };
+    let in_loop = |b: &mut Builder| {
+        let index = linear(b, &array);
+        [accesses(b, &array, &index), b.noise()].concat()
+    };
+    let is_local = !block.is_empty();
+    let checks = |b: &mut Builder| match b.dice.below(10) {
+        0..=3 if is_local && let Some(header) = b.over_length(&array) => vec![b.loop_with(header, in_loop)],
+        0..=6 if b.has_room_for_loop() => vec![b.any_loop(in_loop)],
+        _ => {
+            let (mut block, index) = (Block::new(), near_an_end(b, &array));
+            let index = b.copy_to_local(index, &mut block);
+            [block, accesses(b, &array, &index)].concat()
         }
-    })])
+    };
+    // Some compilers do less for a method that has a `try`.
+    block.extend(if b.frame.is_kernel && b.dice.chance(50) { checks(b) } else { vec![b.attempt(checks)] });
+    Some(block)
 }
 
-/// `scale * counter + offset`
-fn linear(b: &mut Builder) -> Expr {
+fn near_an_end(b: &mut Builder, array: &Expr) -> Expr {
+    let (value, length) = (b.readable(Primitive::Int), array.clone().length());
+    match b.dice.below(8) {
+        0 => value.binary(BinaryOp::Remainder, length.plus(b.dice.between(0, 1))),
+        1 => value.binary(BinaryOp::And, length.plus(b.dice.between(-1, 0))),
+        2 => length.binary(BinaryOp::Subtract, value.with(BinaryOp::And, 3)),
+        3 => super::ranges::confined(b, value),
+        4 => Expr::int(i64::from(b.array_length) + b.dice.between(-2, 1)),
+        _ => value.with(BinaryOp::Remainder, 8).plus(b.dice.pick(&[0, 4, b.array_length.into()])),
+    }
+}
+
+/// `scale * counter + offset`, of the counter's own width.
+fn linear(b: &mut Builder, array: &Expr) -> Expr {
     let wide = if b.counter().primitive() == Primitive::Long { Primitive::Long } else { Primitive::Int };
-    let counter = b.counter().cast(wide);
-    let scaled = match b.dice.below(6) {
-        0 => counter.with(BinaryOp::Multiply, b.dice.pick(&[2, 3, 4, -2, 0x4000_0001])),
-        1 => Expr::int(i64::from(b.array_length) - 1).binary(BinaryOp::Subtract, counter),
-        _ => counter,
-    };
-    let invariant = Expr::input().with(BinaryOp::Remainder, 4);
-    if b.dice.chance(40) { scaled.binary(BinaryOp::Add, invariant) } else { scaled }.cast(Primitive::Int)
+    let (counter, open) = (b.counter().cast(wide), b.innermost());
+    if (-1..=1).contains(&open.least) && b.dice.chance(50) {
+        return counter;
+    }
+    let scale = if b.dice.chance(65) { 1 } else { b.dice.pick(&[2, 3, 4, -1, -2, 0x4000_0001]) };
+    let scaled = if scale == 1 { counter } else { counter.with(BinaryOp::Multiply, scale) };
+    // Brings a counter from anywhere in its range to the array, perhaps by overflowing.
+    let lowest = if scale > 0 { open.least } else { open.most }.wrapping_mul(scale);
+    let offset = Expr::number(wide, lowest.wrapping_neg().wrapping_add(b.dice.pick(&[0, 0, 0, 1, -1])));
+    match b.dice.below(8) {
+        0 => array.clone().length().plus(b.dice.between(-2, 0)).binary(BinaryOp::Subtract, scaled),
+        1 => scaled.binary(BinaryOp::Add, Expr::input().with(BinaryOp::Remainder, 4)),
+        2 | 3 if (-4..4).contains(&lowest) => scaled,
+        _ => scaled.binary(BinaryOp::Add, b.perhaps_hidden(offset)),
+    }
 }
 
 fn accesses(b: &mut Builder, array: &Expr, index: &Expr) -> Block {
+    let (ty, length) = (index.primitive(), array.clone().length());
+    let can_check = b.program.release >= if ty == Primitive::Long { 16 } else { 9 };
     let body = b.repeat(1..=3, |b| {
-        let element = array.clone().at(index.clone().plus(b.dice.pick(&[0, 0, 0, 1, -1, 2])));
-        if b.dice.chance(50) { b.use_result(element) } else { b.assignment_to(element, 0).into() }
+        let mut index = index.clone().plus(b.dice.pick(&[0, 0, 0, 1, -1, 2]));
+        if can_check && b.dice.chance(if ty == Primitive::Long { 70 } else { 20 }) {
+            index =
+                Expr::library(ty, "java.util.Objects.checkIndex($0, $1)", [index, length.clone().cast(ty)]);
+        }
+        let element = array.clone().at(index.cast(Primitive::Int));
+        let access = if b.dice.chance(50) { b.observe(element) } else { b.assignment_to(element, 0).into() };
+        if b.dice.chance(12) { Stmt::when(b.condition(0), [access]) } else { access }
     });
     // Guards that are right, and guards that are off by one.
-    let lower =
-        index.clone().with(b.dice.pick(&[BinaryOp::AtLeast, BinaryOp::Greater]), b.dice.between(-1, 0));
-    let upper =
-        index.clone().binary(b.dice.pick(&[BinaryOp::Less, BinaryOp::AtMost]), array.clone().length());
-    match b.dice.below(5) {
-        0 | 1 => vec![Stmt::when(lower.binary(BinaryOp::AndThen, upper), body)],
-        2 => vec![Stmt::when(upper, body)],
+    let floor = Expr::int(b.dice.between(-1, 0));
+    let mut bound =
+        |low: Expr, high: Expr| match (b.dice.pick(&[BinaryOp::Less, BinaryOp::AtMost]), b.dice.below(3)) {
+            (BinaryOp::Less, 0) => high.binary(BinaryOp::Greater, low),
+            (_, 0) => high.binary(BinaryOp::AtLeast, low),
+            (op, _) => low.binary(op, high),
+        };
+    let (lower, upper) = (bound(floor, index.clone()), bound(index.clone(), length.clone()));
+    match b.dice.below(if b.frame.loops.is_empty() { 7 } else { 12 }) {
+        0..=2 => vec![Stmt::when(lower.binary(BinaryOp::AndThen, upper), body)],
+        3 => vec![Stmt::when(upper, body)],
+        4 => vec![Stmt::when(index.clone().compare_unsigned(BinaryOp::Less, length.cast(ty)), body)],
         _ => body,
     }
 }

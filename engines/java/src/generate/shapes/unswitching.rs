@@ -6,11 +6,10 @@ use crate::program::{Block, Exit, Expr, Primitive, Stmt};
 
 pub(super) fn build(b: &mut Builder) -> Option<Block> {
     b.has_room_for_loop().then_some(())?;
-    let flag = b.temporary(Expr::number(Primitive::Boolean, 0));
-    let flag = b.read(flag);
-    let set_flag = flag.clone().assign(b.condition(0)).into();
+    let (mut block, condition) = (Block::new(), b.condition(0));
+    let flag = b.copy_to_local(condition, &mut block);
     let repeat = b.any_loop(|b| {
-        let open = *b.frame.loops.last().expect("a loop is open");
+        let open = b.innermost();
         let tests = b.repeat(1..=2, |b| {
             let turning_point = b.dice.pick(&[open.least, open.most, open.least.midpoint(open.most)]);
             let condition = match b.dice.below(3) {
@@ -26,5 +25,5 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
         });
         [b.noise(), tests, b.statement()].concat()
     });
-    Some(vec![set_flag, repeat])
+    Some([block, vec![repeat]].concat())
 }

@@ -10,21 +10,32 @@ use crate::program::{Expr, Op, Primitive, Type};
 type Rule = fn(&Expr) -> Option<Expr>;
 
 /// Each gives something smaller of the same type.
-const RULES: [(Stride, Rule); 9] = [
+const RULES: [(Stride, Rule); 14] = [
     (Stride::All, |expr| constant(expr, 0)),
     (Stride::All, |expr| constant(expr, 1)),
     (Stride::One, |expr| operand(expr, 0)),
     (Stride::One, |expr| operand(expr, 1)),
     (Stride::One, |expr| operand(expr, 2)),
+    (Stride::One, |expr| operand(expr, 3)),
     (Stride::One, input),
     (Stride::All, root_object),
     (Stride::One, |expr| constant(expr, -1).filter(|_| is_seeded(expr))),
     (Stride::One, |expr| constant(expr, 0x1234_5678_9abc_def1).filter(|_| is_seeded(expr))),
+    (Stride::One, |expr| {
+        constant(expr, i64::MIN >> (64 - expr.ty.primitive()?.bits())).filter(|_| is_seeded(expr))
+    }),
+    (Stride::One, |expr| constant(expr, expr.ty.primitive()?.greatest()).filter(|_| is_seeded(expr))),
+    (Stride::One, |expr| real(expr, f64::NAN)),
+    (Stride::One, |expr| real(expr, -0.0)),
 ];
 
 fn constant(expr: &Expr, value: i64) -> Option<Expr> {
     let ty = expr.ty.primitive().filter(|_| !matches!(expr.op, Op::Literal(_)))?;
     Some(Expr::number(ty, value))
+}
+
+fn real(expr: &Expr, value: f64) -> Option<Expr> {
+    Some(Expr::real(expr.ty.primitive().filter(|ty| ty.is_floating() && is_seeded(expr))?, value))
 }
 
 fn operand(expr: &Expr, index: usize) -> Option<Expr> {
@@ -57,7 +68,10 @@ fn root_object(expr: &Expr) -> Option<Expr> {
 }
 
 fn is_seeded(expr: &Expr) -> bool {
-    matches!(expr.op, Op::Library(text) if text.starts_with("Bits."))
+    match expr.op {
+        Op::Cast => is_seeded(&expr.operands[0]),
+        _ => matches!(expr.op, Op::Library(text) if text.starts_with("Bits.")),
+    }
 }
 
 fn size(expr: &Expr) -> usize {

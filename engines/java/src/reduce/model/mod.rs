@@ -8,12 +8,11 @@ use anyhow::Result;
 use drover_common::reduce::{Stride, sweep, thin};
 
 use super::oracle::Oracle;
-use crate::case::Test;
+use crate::case::{self, Test};
 use crate::print;
 use crate::program::{Program, VariableId};
 use crate::trial::MAIN_CLASS;
 use crate::vm::Schedule;
-use drover_android::java::javac::Language;
 
 /// `None` if the oracle does not see the program fail to begin with.
 pub(super) fn shrink(
@@ -26,7 +25,7 @@ pub(super) fn shrink(
             vec![("Test.java".to_owned(), print::for_harness(program, MAIN_CLASS)), print::shared_bits()];
         oracle.keeps_without_bits(&Test {
             sources,
-            language: Language::Java8,
+            language: case::language(program.release),
             schedule: Some(schedule.clone()),
         })
     };

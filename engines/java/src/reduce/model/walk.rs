@@ -1,7 +1,9 @@
 //! Reaches the parts of a program that may be changed, always in the same order.
 
+use std::collections::BTreeSet;
+
 use crate::print::Usage;
-use crate::program::{Block, Exit, Expr, Home, Op, Program, Stmt};
+use crate::program::{Block, Exit, Expr, Home, Op, Program, Stmt, VariableId};
 
 pub(super) fn inner_blocks(statement: &mut Stmt) -> Vec<&mut Block> {
     match statement {
@@ -31,9 +33,10 @@ pub(super) fn blocks_at(program: &mut Program, depth: usize) -> Vec<&mut Block> 
 /// The outermost expressions that any other of their type may replace. Loop headers stay, so loops stay bounded.
 pub(super) fn values(program: &mut Program) -> Vec<&mut Expr> {
     let (usage, mut found) = (Usage::of(program), Vec::new());
+    let in_headers = in_headers(program, &usage);
     let (variables, methods) = (program.variable_ids(), program.method_ids());
     for (id, variable) in variables.zip(&mut program.variables) {
-        if usage.variables.contains(&id) && variable.home != Home::Parameter {
+        if usage.variables.contains(&id) && variable.home != Home::Parameter && !in_headers.contains(&id) {
             found.push(&mut variable.initial);
         }
     }
@@ -41,6 +44,21 @@ pub(super) fn values(program: &mut Program) -> Vec<&mut Expr> {
     for (_, method) in methods.zip(&mut program.methods).filter(|(id, _)| usage.methods.contains(id)) {
         add_values(&mut method.body, &mut found);
         found.extend(&mut method.result);
+    }
+    found
+}
+
+fn in_headers(program: &Program, usage: &Usage) -> BTreeSet<VariableId> {
+    let mut found = BTreeSet::new();
+    for statement in usage.methods.iter().flat_map(|&id| &program.method(id).body) {
+        statement.each(&mut |inner| {
+            let Stmt::Loop(repeat) = inner else { return };
+            for part in [&repeat.start, &repeat.test] {
+                part.each(&mut |expr| {
+                    found.extend(if let Op::Variable(id) = expr.op { Some(id) } else { None })
+                });
+            }
+        });
     }
     found
 }

@@ -113,7 +113,7 @@ mod tests {
         for seed in seed..seed + 10 {
             let source = Source::of(&[(
                 "Test.java".to_owned(),
-                print::standalone(&generate(seed, &Weights::default())),
+                print::standalone(&generate(seed, &Weights::default(), 25)),
             )]);
             let words = |source: &Source| {
                 source.tokens().into_iter().map(|token| source.text(token).to_owned()).collect::<Vec<_>>()

@@ -4,7 +4,7 @@ use super::syntax::{Change, Source};
 
 const LONGEST: usize = 12;
 /// The tries grow with the square of the size, and a program this large gains nothing from a polish.
-const MAX_TOKENS: usize = 600;
+const MAX_TOKENS: usize = 200;
 
 pub(super) fn windows(source: &Source) -> Vec<Change> {
     let tokens = source.tokens();
