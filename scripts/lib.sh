@@ -41,3 +41,11 @@ build_release() {
     "$root/scripts/tools/rust.sh" >&2 && (cd "$root" && cargo build --locked --release --workspace --bin "$1") &&
         echo "${CARGO_TARGET_DIR:-$root/target}/release/$1"
 }
+
+# cpu_of PID: the seconds of a process and all below it, living or dead.
+cpu_of() {
+    { cat /proc/[0-9]*/stat 2> /dev/null || true; } | awk -v top="$1" -v ticks="$(getconf CLK_TCK)" '
+        { id = $1; sub(/.*\) /, ""); parent[id] = $2; time[id] = $12 + $13 + $14 + $15 }
+        END { for (id in time) { for (up = id; up != top && up in parent; up = parent[up]); if (up == top) sum += time[id] }
+            print sum / ticks }'
+}
