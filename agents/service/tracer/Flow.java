@@ -16,6 +16,7 @@ import com.android.tools.smali.dexlib2.iface.instruction.Instruction;
 import com.android.tools.smali.dexlib2.iface.instruction.NarrowLiteralInstruction;
 import com.android.tools.smali.dexlib2.iface.instruction.OneRegisterInstruction;
 import com.android.tools.smali.dexlib2.iface.instruction.ReferenceInstruction;
+import com.android.tools.smali.dexlib2.iface.reference.MethodReference;
 import com.android.tools.smali.dexlib2.iface.reference.Reference;
 
 /** A method's control flow before it gets probes. Instructions are known by their index. */
@@ -108,6 +109,15 @@ final class Flow {
             }
         }
         return at == 0 && parameters.getOrDefault(register, "").matches("[ZBSCI]");
+    }
+
+    /** Whether the register is a boolean that a call has just returned, and so no operand of the caller's own. */
+    boolean isAnswer(int register, int use) {
+        return use >= 2
+                && instructions.get(use - 1).getOpcode() == Opcode.MOVE_RESULT
+                && ((OneRegisterInstruction) instructions.get(use - 1)).getRegisterA() == register
+                && reference(instructions.get(use - 2)) instanceof MethodReference callee
+                && callee.getReturnType().equals("Z");
     }
 
     private int target(int at) {

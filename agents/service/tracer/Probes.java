@@ -1,5 +1,4 @@
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,7 @@ import com.android.tools.smali.dexlib2.iface.Method;
 import com.android.tools.smali.dexlib2.iface.MethodImplementation;
 import com.android.tools.smali.dexlib2.iface.instruction.FiveRegisterInstruction;
 import com.android.tools.smali.dexlib2.iface.instruction.Instruction;
+import com.android.tools.smali.dexlib2.iface.instruction.NarrowLiteralInstruction;
 import com.android.tools.smali.dexlib2.iface.instruction.OneRegisterInstruction;
 import com.android.tools.smali.dexlib2.iface.instruction.RegisterRangeInstruction;
 import com.android.tools.smali.dexlib2.iface.instruction.ThreeRegisterInstruction;
@@ -34,12 +34,13 @@ import com.android.tools.smali.dexlib2.util.MethodUtil;
  */
 final class Probes {
     private static final String OBJECT = "Ljava/lang/Object;";
+    private static final String STRING = "Ljava/lang/String;";
     /** A site's number and two longs. */
     private static final int SCRATCH = 5;
     /** A branch reaches 32,767 code units, and detours can make code four times as long. */
     private static final int MAX_CODE_UNITS = 8000;
     private static final Pattern COMPARES = Pattern.compile(
-            "equals(IgnoreCase)?|contentEquals|compareTo|regionMatches|startsWith|endsWith|contains|indexOf");
+            "equals(IgnoreCase)?|contentEquals|compareTo|regionMatches|startsWith|endsWith|contains|indexOf|lastIndexOf|split");
     private static final Pattern HAS_KEYS =
             Pattern.compile("L(android/(os/\\w*Bundle|content/(Intent|ContentValues)|net/Uri)|java/util/Map);");
     private static final Pattern LOOKS_UP = Pattern.compile("get.*|has.*|containsKey");
@@ -89,7 +90,7 @@ final class Probes {
         TreeMap<Integer, List<BuilderInstruction>> detours = new TreeMap<>();
         for (int leader : flow.leaders) {
             int block = blocks.get(leader);
-            detours.put(leader, call("block", block, "", 0, 0));
+            detours.put(leader, call("block", block, List.of()));
             List<Integer> choices = new ArrayList<>();
             for (int at = leader; at == leader || flow.isReachable(at) && !blocks.containsKey(at); at++) {
                 flow.choices(at).forEach(choice -> choices.add(blocks.get(choice)));
@@ -123,18 +124,32 @@ final class Probes {
             int right = test.getRegisterB();
             boolean isOrder = !name.equals("if-eq") && !name.equals("if-ne");
             if (isOrder || flow.holdsInteger(left, at) || flow.holdsInteger(right, at)) {
-                return call("compare", table.site(block, isOrder ? "order" : "equal"), "I", left, right);
+                return compare(table.site(block, isOrder ? "order" : "equal"), "I", left, right);
             }
+        } else if (name.startsWith("if-")) {
+            int register = ((OneRegisterInstruction) instruction).getRegisterA();
+            boolean isOrder = !name.equals("if-eqz") && !name.equals("if-nez");
+            if (isOrder || flow.holdsInteger(register, at) && !flow.isAnswer(register, at)) {
+                return withConstant(table.site(block, isOrder ? "order" : "equal"), register, 0);
+            }
+        } else if (name.startsWith("and-int/lit")) {
+            int mask = ((NarrowLiteralInstruction) instruction).getNarrowLiteral();
+            return withConstant(table.site(block, "mask"), ((TwoRegisterInstruction) instruction).getRegisterB(), mask);
+        } else if (name.startsWith("and-")) {
+            var both = (TwoRegisterInstruction) instruction;
+            int other = both instanceof ThreeRegisterInstruction three ? three.getRegisterC() : both.getRegisterA();
+            String type = name.startsWith("and-long") ? "J" : "I";
+            return compare(table.site(block, "mask"), type, both.getRegisterB(), other);
         } else if (name.startsWith("cmp")) {
             var test = (ThreeRegisterInstruction) instruction;
             String type = name.endsWith("long") ? "J" : name.endsWith("float") ? "F" : "D";
             int site = table.site(block, type.equals("J") ? "order" : "real");
-            return call("compare", site, type, test.getRegisterB(), test.getRegisterC());
+            return compare(site, type, test.getRegisterB(), test.getRegisterC());
         } else if (name.endsWith("-switch")) {
             StringBuilder what = new StringBuilder("switch");
             flow.cases(at).forEach((key, target) -> what.append(" " + key + " " + blocks.get(target)));
             int register = ((OneRegisterInstruction) instruction).getRegisterA();
-            return call("compare", table.site(block, what.toString()), "I", register, register);
+            return compare(table.site(block, what.toString()), "I", register, register);
         } else if (name.matches("invoke-(virtual|interface|static).*")) {
             return invocation(instruction, block);
         }
@@ -144,6 +159,11 @@ final class Probes {
     private List<BuilderInstruction> invocation(Instruction instruction, int block) {
         var callee = (MethodReference) Flow.reference(instruction);
         List<String> types = operands(callee, instruction.getOpcode().name.startsWith("invoke-static"));
+        if (callee.getDefiningClass().equals(STRING) && callee.getName().matches("indexOf|lastIndexOf")
+                && types.get(1).equals("I")) {
+            int site = table.site(block, "text indexOf");
+            return call("search", site, List.of(STRING, "I"), register(instruction, 0), register(instruction, 1));
+        }
         // In regionMatches, numbers come between the two texts.
         int other = 1;
         while (other < types.size() && types.get(other).matches("[ZI]") && callee.getName().equals("regionMatches")) {
@@ -155,9 +175,9 @@ final class Probes {
         int first = register(instruction, 0);
         int second = register(instruction, other);
         if (HAS_KEYS.matcher(callee.getDefiningClass()).matches() && LOOKS_UP.matcher(callee.getName()).matches()) {
-            return call("compare", table.site(block, "key " + callee.getReturnType()), OBJECT, second, second);
+            return compare(table.site(block, "key " + callee.getReturnType()), OBJECT, second, second);
         } else if (COMPARES.matcher(callee.getName()).matches()) {
-            return call("compare", table.site(block, "text " + callee.getName()), OBJECT, first, second);
+            return compare(table.site(block, "text " + callee.getName()), OBJECT, first, second);
         }
         return List.of();
     }
@@ -171,14 +191,24 @@ final class Probes {
                 .get(index);
     }
 
-    /** Passes a number to a method of Probe, with two registers of a type unless that is empty. */
-    private List<BuilderInstruction> call(String name, int number, String type, int left, int right) {
+    private List<BuilderInstruction> compare(int site, String type, int left, int right) {
+        return call("compare", site, List.of(type, type), left, right);
+    }
+
+    private List<BuilderInstruction> withConstant(int site, int register, int constant) {
+        List<BuilderInstruction> probe = compare(site, "I", register, scratch + 2);
+        probe.addFirst(new BuilderInstruction31i(Opcode.CONST, scratch + 2, constant));
+        return probe;
+    }
+
+    /** Passes a number to a method of Probe, and then registers of these types. */
+    private List<BuilderInstruction> call(String name, int number, List<String> operands, int... sources) {
         List<BuilderInstruction> call = new ArrayList<>();
         call.add(new BuilderInstruction31i(Opcode.CONST, scratch, number));
         List<String> types = new ArrayList<>(List.of("I"));
-        if (!type.isEmpty()) {
-            Collections.addAll(call, move(type, scratch + 1, left), move(type, scratch + 1 + width(type), right));
-            Collections.addAll(types, type, type);
+        for (int i = 0, to = scratch + 1; i < sources.length; to += width(operands.get(i++))) {
+            call.add(move(operands.get(i), to, sources[i]));
+            types.add(operands.get(i));
         }
         var probe = new ImmutableMethodReference("Ldrover/service/Probe;", name, types, "V");
         int registers = MethodUtil.getParameterRegisterCount(probe, true);

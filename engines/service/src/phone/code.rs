@@ -11,7 +11,6 @@ use drover_android::java::jdk::Jdk;
 use drover_android::jvm;
 use drover_common::blob::Digest;
 use drover_common::engine::Stop;
-use drover_common::target::Location;
 use drover_common::{cache, process};
 use itertools::Itertools;
 
@@ -37,6 +36,8 @@ pub(crate) struct Code {
 pub(crate) struct Routine {
     /// Its place among the classes.
     pub class: usize,
+    /// Whether it is in the package of the service's own class, and not in a library that this uses.
+    pub is_own: bool,
     pub constants: Vec<Constant>,
 }
 
@@ -61,12 +62,21 @@ pub(crate) enum SiteKind {
     Order,
     /// Of the bits of two doubles.
     Real,
+    /// Of a bitwise and.
+    Mask,
     /// With each key's block.
     Switch(Vec<(i32, u32)>),
     /// With the name of the method that compares, such as `startsWith`.
     Text(String),
     /// With the descriptor of what is looked for.
     Key(String),
+}
+
+impl SiteKind {
+    /// Whether it is a call into the class library, whose result any later block may use.
+    pub(crate) fn is_call(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Key(_))
+    }
 }
 
 impl Code {
@@ -101,6 +111,8 @@ impl Code {
         let mut code =
             Self { blocks: vec![Block::default()], sites: vec![Site::default()], ..Self::default() };
         let (mut class, mut classes, mut constants) = ("", 0, HashMap::new());
+        let package = |class: &str| class[..class.rfind('/').unwrap_or(0)].to_owned();
+        let mut own_package = None;
         for line in table.lines() {
             match line.split(' ').collect_vec()[..] {
                 ["method", owner, name] => {
@@ -109,6 +121,7 @@ impl Code {
                     }
                     code.methods.push(Routine {
                         class: classes - 1,
+                        is_own: *own_package.get_or_insert_with(|| package(owner)) == package(owner),
                         constants: constants.remove(name).unwrap_or_default(),
                     });
                 }
@@ -121,6 +134,7 @@ impl Code {
                     let kind = match kind {
                         "equal" => SiteKind::Equal,
                         "order" => SiteKind::Order,
+                        "mask" => SiteKind::Mask,
                         "real" => SiteKind::Real,
                         "switch" => SiteKind::Switch(words.iter().tuples().map(case).try_collect()?),
                         "text" => SiteKind::Text(words.concat()),
@@ -153,7 +167,7 @@ fn with_probes(jar: &[u8], roots: &[&str], stop: &Stop) -> Result<PathBuf> {
         Digest::of(format!("{} {roots:?} {sources:?} {}", Digest::of(jar), Digest::of(fs::read(&probe)?)));
     cache::folder(&format!("service-traced-{}", key.short()), |folder| {
         tracing::info!("putting probes in the service's code");
-        let (jdk, mut class_path) = (Jdk::at(&Location::DefaultVm)?, jvm::jars("dexlib", stop)?);
+        let (jdk, mut class_path) = (Jdk::host()?, jvm::jars("dexlib", stop)?);
         let sources = sources.iter().map(|(path, text)| (path.trim_start_matches("tracer/"), &**text));
         class_path.push(jdk.agent_with(&sources.collect_vec(), &class_path)?);
         fs::write(folder.join("plain.jar"), jar)?;

@@ -20,7 +20,7 @@ use drover_common::refuse;
 use self::agent::Line;
 pub(crate) use self::agent::{Silence, framed};
 pub(crate) use self::code::{Code, Site, SiteKind};
-pub(crate) use self::reply::{Branch, Operands, Outcome, Reply, Trace};
+pub(crate) use self::reply::{Branch, Comparison, Operands, Outcome, Reply, Trace};
 pub(crate) use self::session::{Session, Wish};
 use crate::interface::Service;
 use crate::value::{Call, Value, Workbench, write_tagged};

@@ -53,6 +53,8 @@ impl Trace {
 pub(crate) struct Comparison {
     pub site: u32,
     pub operands: Operands,
+    /// How many of the trace's branches had been taken.
+    pub position: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +91,11 @@ impl Reply {
                 2 => Operands::Texts(chars(&mut bytes)?, chars(&mut bytes)?),
                 _ => bail!("the trace is damaged"),
             };
-            reply.trace.comparisons.push(Comparison { site: number, operands });
+            reply.trace.comparisons.push(Comparison {
+                site: number,
+                operands,
+                position: reply.trace.branches.len(),
+            });
         }
         Ok(reply)
     }

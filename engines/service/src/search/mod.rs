@@ -57,6 +57,13 @@ impl<'a> Arena<'a> {
         Ok(reply)
     }
 
+    /// Has new values favour the constants of this block's method.
+    fn look_at(&mut self, block: u32) {
+        self.seeds
+            .iter_mut()
+            .for_each(|seeds| seeds.nearby.clone_from(&self.code.routine_of(block).constants));
+    }
+
     fn open_methods(&self) -> Vec<&'a Method> {
         self.methods.iter().filter(|method| self.lab.is_open(&method.member.key)).collect()
     }

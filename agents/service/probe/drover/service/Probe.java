@@ -80,6 +80,19 @@ public final class Probe {
         }
     }
 
+    /** Records the character as a text. */
+    public static void search(int site, String text, int character) {
+        if (!isRecording()) {
+            return;
+        }
+        int slot = slot(-site);
+        if (COUNTS[slot] < TEXTS_PER_SITE) {
+            int at = put(end + 8, text);
+            TRACE.putInt(end, Trace.TEXTS).putInt(end + 4, site).putInt(at, 1).putChar(at + 4, (char) character);
+            commit(slot, at + 6 - end);
+        }
+    }
+
     private static int put(int at, Object operand) {
         int length = operand instanceof String ? Math.min(((String) operand).length(), MAX_CHARS) : -1;
         TRACE.putInt(at, length);

@@ -4,16 +4,17 @@ use drover_android::dex::Constant;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::Lead;
+use super::decision::Lead;
 use super::ways::Ways;
 use crate::interface::Member;
 use crate::phone::{Code, Operands, Site, SiteKind};
 use crate::search::{Arena, Individual};
-use crate::value::{Form, Maker, Shape, Value, real};
+use crate::value::{Call, Form, Maker, Path, Shape, Step, Value, real};
 
-/// For one lead: those that found the operand, and those that only hope.
-const MAX_LIKELY: usize = 6;
-const MAX_HOPEFUL: usize = 2;
+/// Of the values that may be one operand.
+const MAX_PLACES: usize = 3;
+/// Of the edits that have not found the operand, and only hope.
+const MAX_HOPEFUL: usize = 1;
 /// A length that is compared with more is not tried.
 const MAX_LENGTH: i64 = 4096;
 
@@ -30,40 +31,61 @@ enum Wish<'a> {
     Key(&'a str, &'a str),
 }
 
+/// Where among a lead's calls a value is, and what it becomes.
+type Edit = (usize, Path, Form);
+
 /// The likeliest first.
-pub(super) fn all(lead: &Lead, site: &Site, ways: &Ways, arena: &mut Arena) -> Vec<Individual> {
+pub(super) fn all(lead: &Lead, ways: &Ways, arena: &mut Arena) -> Vec<Individual> {
+    let code = arena.code;
     let wishes = lead
-        .operands
+        .comparisons
         .iter()
-        .flat_map(|operands| wishes(operands, site, ways, arena.code))
-        .unique()
-        .collect_vec();
-    let mut maker = arena.maker();
-    let (mut likely, mut hopeful) = (Vec::new(), Vec::new());
-    for (index, call) in lead.calls.iter().chain(&lead.context).enumerate() {
-        // What other calls were given is looked at only if the operand is not among these.
-        if index == lead.calls.len() && !likely.is_empty() {
-            break;
-        }
-        for ((path, value), wish) in call.values().into_iter().cartesian_product(&wishes) {
-            let place = |form| (index, path.clone(), form);
-            likely.extend(found(value, wish, &mut maker).into_iter().map(place));
-            if index + 1 == lead.calls.len() {
-                hopeful.extend(hoped(value, wish, &mut maker).map(place));
-            }
+        .flat_map(|seen| wishes(&seen.operands, &code.sites[seen.site as usize], ways, code));
+    let wishes = wishes.unique().collect_vec();
+    let maker = &mut arena.maker();
+    let mut guesses = Vec::new();
+    for wish in &wishes {
+        let mut edits = edits(&lead.calls, maker, |value, maker| found(value, wish, maker));
+        // Equal numbers and lengths may have to stay equal, and changing all at once cannot miss the right one.
+        let is_twin = |(_, path, form): &&Edit| {
+            matches!(form, Form::Number(..)) || matches!(form, Form::Array(..)) && path.len() == 1
+        };
+        // An array's items come after it, and are changed before it shrinks.
+        let twins = edits.iter().rev().filter(is_twin).collect_vec();
+        guesses.extend((twins.len() > 1).then(|| edited(&lead.calls, twins)));
+        edits.shuffle(maker.rng);
+        guesses.extend(edits.iter().take(MAX_PLACES).map(|edit| edited(&lead.calls, [edit])));
+    }
+    for (wish, earlier) in wishes.iter().cartesian_product(lead.context.chunks(1)) {
+        let edits = edits(earlier, maker, |value, maker| found(value, wish, maker));
+        guesses.extend(
+            edits.iter().take(MAX_PLACES).map(|edit| [edited(earlier, [edit]), lead.calls.clone()].concat()),
+        );
+    }
+    let hopes = |value: &Value, maker: &mut Maker| {
+        wishes.iter().filter_map(|wish| hoped(value, wish, maker)).collect()
+    };
+    let hopeful = edits(&lead.calls, maker, hopes);
+    guesses.extend(hopeful.sample(maker.rng, MAX_HOPEFUL).map(|edit| edited(&lead.calls, [edit])));
+    guesses
+}
+
+fn edits(calls: &[Call], maker: &mut Maker, forms: impl Fn(&Value, &mut Maker) -> Vec<Form>) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (index, call) in calls.iter().enumerate() {
+        for (path, value) in call.values() {
+            edits.extend(forms(value, maker).into_iter().map(|form| (index, path.clone(), form)));
         }
     }
-    likely.shuffle(maker.rng);
-    hopeful.shuffle(maker.rng);
-    let most = if matches!(site.kind, SiteKind::Switch(_)) { 2 * MAX_LIKELY } else { MAX_LIKELY };
-    let edits = likely.into_iter().unique().take(most).chain(hopeful.into_iter().take(MAX_HOPEFUL));
-    let apply = |(index, path, form): (usize, Vec<usize>, Form)| {
-        let other = index.checked_sub(lead.calls.len()).map(|other| &lead.context[other]);
-        let mut calls = other.into_iter().chain(&lead.calls).cloned().collect_vec();
-        calls[if other.is_some() { 0 } else { index }].at(&path).form = form;
-        calls
-    };
-    edits.map(apply).filter(|calls| *calls != lead.calls).collect()
+    edits
+}
+
+fn edited<'a>(calls: &[Call], edits: impl IntoIterator<Item = &'a Edit>) -> Individual {
+    let mut calls = calls.to_vec();
+    for (index, path, form) in edits {
+        calls[*index].at(path).form = form.clone();
+    }
+    calls
 }
 
 fn wishes<'a>(operands: &'a Operands, site: &'a Site, ways: &Ways, code: &'a Code) -> Vec<Wish<'a>> {
@@ -80,11 +102,20 @@ fn wishes<'a>(operands: &'a Operands, site: &'a Site, ways: &Ways, code: &'a Cod
             };
             missed.map(wish).collect()
         }
+        (SiteKind::Mask, &Operands::Numbers(left, right)) => {
+            let flip = |(have, mask): (i64, i64)| {
+                Wish::Integer(have, if have & mask == 0 { have | mask } else { have & !mask })
+            };
+            [(left, right), (right, left)].map(flip).into()
+        }
         (kind, &Operands::Numbers(left, right)) => {
-            let steps: &[i64] = if *kind == SiteKind::Equal { &[0] } else { &[0, 1, -1] };
+            // A step past the other side turns `<` and `<=` alike.
+            let steps: &[i64] = if *kind == SiteKind::Equal && left != right { &[0] } else { &[1, -1, 0] };
             let sides = [(left, right), (right, left)].into_iter().cartesian_product(steps);
             let wish = |((have, other), &step): ((i64, i64), &i64)| match kind {
-                SiteKind::Real => Some(Wish::Real(have, (real(other) + step as f64 / 8.0).to_bits() as i64)),
+                SiteKind::Real => Some(real(other) + step as f64 / 8.0)
+                    .filter(|want| want.partial_cmp(&real(other)) != real(have).partial_cmp(&real(other)))
+                    .map(|want| Wish::Real(have, want.to_bits() as i64)),
                 _ => other
                     .checked_add(step)
                     .filter(|want| want.cmp(&other) != have.cmp(&other))
@@ -105,8 +136,11 @@ fn wishes<'a>(operands: &'a Operands, site: &'a Site, ways: &Ways, code: &'a Cod
                     within(vec![format!("{part}{whole}")])
                 }
                 SiteKind::Text(name) if name == "endsWith" => within(vec![format!("{whole}{part}")]),
-                SiteKind::Text(name) if name == "contains" || name == "indexOf" => {
-                    within(vec![format!("{whole}{part}"), format!("{whole}{part}{whole}")])
+                SiteKind::Text(name)
+                    if ["contains", "indexOf", "lastIndexOf", "split"].contains(&&**name) =>
+                {
+                    let without = whole.replace(part, "");
+                    within(vec![format!("{without}{part}{without}"), format!("{part}{without}"), without])
                 }
                 _ => [(left, right), (right, left)]
                     .into_iter()
@@ -132,7 +166,7 @@ fn found(value: &Value, wish: &Wish, maker: &mut Maker) -> Vec<Form> {
     let texts = |texts: Vec<String>| texts.into_iter().map(Form::Text).collect();
     match (&value.form, wish) {
         (&Form::Number(primitive, bits), &Wish::Integer(have, want))
-            if primitive.with_integer(have) == Form::Number(primitive, bits) && primitive.bits() > 1 =>
+            if primitive.with_integer(have) == Form::Number(primitive, bits) =>
         {
             vec![primitive.with_integer(want)]
         }
@@ -189,8 +223,7 @@ fn found(value: &Value, wish: &Wish, maker: &mut Maker) -> Vec<Form> {
         (Form::Object(steps), _) if let Shape::Object(recipe) = maker.shapes.of(&value.of) => {
             let with = |setter: &Member, first: Option<&str>, maker: &mut Maker| {
                 let arguments = setter.parameters.iter().map(|of| maker.deeper(|maker| maker.some(of)));
-                let mut step =
-                    crate::value::Step { member: setter.key.clone(), arguments: arguments.collect() };
+                let mut step = Step { member: setter.key.clone(), arguments: arguments.collect() };
                 step.arguments
                     .iter_mut()
                     .zip(first)
@@ -219,11 +252,22 @@ fn found(value: &Value, wish: &Wish, maker: &mut Maker) -> Vec<Form> {
                 Wish::Integer(have, want @ ..64)
                     if is_length(steps.len() - 1, have, want) && value.of.starts_with("java.util.") =>
                 {
-                    let more = std::iter::repeat_with(|| Some(with(recipe.setters.first()?, None, maker)))
-                        .while_some();
+                    let more = std::iter::from_fn(|| Some(with(recipe.setters.first()?, None, maker)));
                     return vec![Form::Object(
                         steps.iter().cloned().chain(more).take(want as usize + 1).collect(),
                     )];
+                }
+                // A field that was never set.
+                Wish::Integer(0, want) => {
+                    let set = |setter: &Member| {
+                        let [of] = &setter.parameters[..] else { return None };
+                        let Shape::Number(primitive) = maker.shapes.of(of) else { return None };
+                        let arguments = vec![Value { of: of.clone(), form: primitive.with_integer(want) }];
+                        Some(Form::Object(
+                            [&steps[..], &[Step { member: setter.key.clone(), arguments }]].concat(),
+                        ))
+                    };
+                    return recipe.setters.iter().filter_map(set).collect();
                 }
                 _ => return Vec::new(),
             };

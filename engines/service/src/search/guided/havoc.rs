@@ -1,78 +1,54 @@
-//! Random changes to an individual: to its arguments, and to the calls round them.
+//! Changes to an individual's arguments that need no comparison: random ones, and nulls and extremes.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::{Entry, is_callable};
+use super::Entry;
 use crate::search::{Arena, Individual};
-use crate::value::{Call, Form, MAX_CHARS, Maker, Value, earlier};
+use crate::value::{Call, Form, MAX_CHARS, MAX_ITEMS, Maker, Path, Value, earlier};
 
-const MAX_CALLS: usize = 6;
+/// What parts the pieces of most formats.
+const SEPARATORS: [char; 8] = ['/', '.', ':', ',', '-', '=', ' ', '\''];
 
 pub(super) fn child(parent: &[Call], corpus: &[Entry], arena: &mut Arena) -> Individual {
     let mut calls = parent.to_vec();
-    let partner =
-        corpus.choose(&mut arena.rng).filter(|entry| !entry.is_harmful && is_callable(&entry.calls, arena));
-    match (arena.rng.random_range(0..20), partner) {
-        (0..3, Some(partner)) if partner.calls.last().map(Call::name) != parent.last().map(Call::name) => {
-            let at = if arena.maker().chance(0.7) { calls.len() - 1 } else { 0 };
-            calls.splice(at..at, partner.calls.iter().cloned());
-            calls.drain(..calls.len().saturating_sub(MAX_CALLS));
-            link(&mut calls, arena);
-        }
-        (3..6, _) if calls.len() > 1 => {
-            calls.remove(arena.rng.random_range(0..calls.len() - 1));
-            change(&mut calls, partner, &mut arena.maker());
-        }
-        _ => {
-            for _ in 0..[1, 1, 1, 2, 2, 4][arena.rng.random_range(0..6)] {
-                change(&mut calls, partner, &mut arena.maker());
-            }
-        }
+    let is_kin = |entry: &&Entry| entry.calls.last().map(Call::name) == parent.last().map(Call::name);
+    let kin: Vec<_> = corpus.iter().filter(is_kin).collect();
+    let partner = if arena.maker().chance(0.7) {
+        kin.choose(&mut arena.rng).copied()
+    } else {
+        corpus.choose(&mut arena.rng)
+    };
+    if calls.len() > 1 && arena.maker().chance(0.1) {
+        calls.remove(arena.rng.random_range(0..calls.len() - 1));
+    }
+    for _ in 0..[1, 1, 1, 2, 2, 4][arena.rng.random_range(0..6)] {
+        change(&mut calls, partner, &mut arena.maker());
     }
     calls
 }
 
-/// A few copies, each with one value of the last call null or extreme.
-pub(super) fn strained(calls: &[Call], maker: &mut Maker) -> Vec<Individual> {
-    const MOST: usize = 6;
-    let values = calls.last().map(Call::values).unwrap_or_default();
-    let strain = |(path, value): &(Vec<usize>, &Value)| {
+/// Copies that each have one value of the last call null, extreme or turned round, to which no comparison leads.
+/// Integers come last, and arguments before their parts.
+pub(super) fn strained(calls: &[Call], maker: &mut Maker) -> Vec<(Path, Individual)> {
+    let mut values = calls.last().map(Call::values).unwrap_or_default();
+    values.shuffle(maker.rng);
+    let is_integer = |value: &Value| matches!(value.form, Form::Number(primitive, _) if primitive.bits() > 1 && !primitive.is_real());
+    values.sort_by_key(|(path, value)| (is_integer(value), path.len()));
+    let strain = |(path, value): (Path, &Value)| {
         let form = match value.form {
             Form::Number(primitive, _) if primitive.is_real() => primitive.with_real(f64::NAN),
+            Form::Number(primitive, bits) if primitive.bits() == 1 => primitive.with_bits(!bits),
             Form::Number(primitive, _) => maker.known_number(primitive),
+            Form::Null => maker.deeper(|maker| maker.some(&value.of)).form,
             _ if maker.is_nullable(&value.of) => Form::Null,
             _ => return None,
         };
         let mut calls = calls.to_vec();
-        (std::mem::replace(&mut calls.last_mut()?.at(path).form, form.clone()) != form).then_some(calls)
+        calls.last_mut()?.at(&path).form = form;
+        Some((path, calls))
     };
-    let mut all: Vec<_> = values.iter().filter_map(strain).collect();
-    all.shuffle(maker.rng);
-    all.truncate(MOST);
-    all
-}
-
-/// Has later calls use what earlier ones returned or were given, as calls about one thing do.
-fn link(calls: &mut [Call], arena: &mut Arena) {
-    for index in 1..calls.len() {
-        let (before, rest) = calls.split_at_mut(index);
-        for argument in &mut rest[0].arguments {
-            let was_called = |key| before.iter().any(|call| call.member == key);
-            let mut methods = arena.methods.iter();
-            let source =
-                methods.find(|method| method.returns == argument.of && was_called(method.member.key.clone()));
-            let mut given = before.iter().rev().flat_map(|call| &call.arguments);
-            match (source, given.find(|other| other.of == argument.of)) {
-                _ if matches!(argument.form, Form::Earlier(..)) => {}
-                (Some(source), _) if arena.maker().chance(0.25) => {
-                    *argument = earlier(source, argument.clone());
-                }
-                (_, Some(given)) if arena.maker().chance(0.25) => *argument = given.clone(),
-                _ => {}
-            }
-        }
-    }
+    values.into_iter().filter_map(strain).collect()
 }
 
 /// Changes one value, mostly of the last call.
@@ -96,7 +72,8 @@ fn change(calls: &mut [Call], partner: Option<&Entry>, maker: &mut Maker) {
             }
         }
         (3..5, _) => maker.make_known(value),
-        (5, Some(donor)) => *value = (*donor).clone(),
+        (5 | 11, Some(donor)) => *value = (*donor).clone(),
+        (12 | 13, Some(donor)) => splice(value, donor, maker),
         (6, _) if let Some(source) = maker.source_of(&value.of) => {
             *value = earlier(source, maker.plain(&value.of));
         }
@@ -126,11 +103,34 @@ fn blend(value: &mut Value, maker: &mut Maker) {
                 (0..3, Some(sign)) => vec![sign],
                 (3, _) => chars[maker.rng.random_range(0..=start)..start].to_vec(),
                 (4, _) => Vec::new(),
+                (5, _) => {
+                    SEPARATORS.choose(maker.rng).copied().into_iter().chain(maker.word().chars()).collect()
+                }
                 _ => maker.word().chars().collect(),
             };
             chars.splice(start..end, piece);
             *text = chars.into_iter().take(MAX_CHARS).collect();
         }
         _ => maker.vary(value),
+    }
+}
+
+/// Puts a piece of the donor into a text or an array.
+fn splice(value: &mut Value, donor: &Value, maker: &mut Maker) {
+    fn insert<T: Clone>(own: &mut Vec<T>, other: &[T], most: usize, maker: &mut Maker) {
+        let (at, start) = (maker.rng.random_range(0..=own.len()), maker.rng.random_range(0..=other.len()));
+        // Records that follow a header keep their places if both are cut at one offset.
+        let start = if maker.chance(0.5) { at.min(other.len()) } else { start };
+        own.splice(at..at, other[start..maker.rng.random_range(start..=other.len())].iter().cloned());
+        own.truncate(most);
+    }
+    match (&mut value.form, &donor.form) {
+        (Form::Text(own), Form::Text(other)) => {
+            let mut chars: Vec<_> = own.chars().collect();
+            insert(&mut chars, &other.chars().collect::<Vec<_>>(), MAX_CHARS, maker);
+            *own = chars.into_iter().collect();
+        }
+        (Form::Array(_, own), Form::Array(_, other)) => insert(own, other, MAX_ITEMS, maker),
+        _ => blend(value, maker),
     }
 }

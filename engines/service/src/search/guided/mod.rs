@@ -1,30 +1,39 @@
 //! The default search. It keeps each individual that does something new, and works on the decisions in the service's
-//! code that have gone only one way so far: by what they compared, or else at random with the constants round them.
+//! code that have gone only one way so far, the least tried first.
 
+mod decision;
 mod guess;
 mod havoc;
+mod relate;
 mod ways;
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
+use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
+use self::decision::{Decision, Lead, Tactic, comparisons_for, doubt};
 use self::ways::Ways;
 use super::{Arena, Individual, POPULATION};
 use crate::interface::Method;
 use crate::phone::{Branch, Operands, Outcome, Reply, SiteKind};
-use crate::value::{Call, Form};
+use crate::value::{Call, Form, Path};
 
 /// How many other methods' latest calls may have set what a comparison sees.
 const CONTEXT: usize = 8;
 const EMIGRANTS_PER_METHOD: usize = 32;
-/// A comparison that has cost this many calls is worked on half as readily.
-const PATIENCE: f64 = 8.0;
-/// What is new takes the place of what is known unless it is this many bytes larger.
-const SLACK: usize = 120;
+/// How many individuals one tactic tries before the next decision has its turn.
+const ROUND: usize = 3;
+/// Until each of the service's own decisions has cost this many calls, libraries get few turns.
+const HEAD_START: u32 = 8;
+/// What is new takes the place of what is known unless it leaves this much more doubt.
+const SLACK: usize = 200;
+const MAX_TRIED: usize = 1 << 16;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Guided {
@@ -34,17 +43,22 @@ pub(crate) struct Guided {
     ways: Ways,
     /// By their block.
     decisions: BTreeMap<u32, Decision>,
-    /// How many calls each site has cost.
-    spent: BTreeMap<u32, u32>,
-    /// By site. They are soon seen again.
-    #[serde(skip)]
-    leads: BTreeMap<u32, Lead>,
+    /// The entries before this one have been strained.
+    strained_entries: usize,
+    /// The places in each method's arguments that have been.
+    strained_places: HashSet<(Arc<str>, Path)>,
     /// The last call of each of a few methods that returned.
     #[serde(skip)]
     latest: Vec<Call>,
     /// Whether the process has started again since those calls.
     #[serde(skip)]
     has_restarted: bool,
+    /// The individual that ran last.
+    #[serde(skip)]
+    previous: Individual,
+    /// The hashes of those that have run.
+    #[serde(skip)]
+    tried: HashSet<u64>,
     #[serde(skip)]
     calls: usize,
 }
@@ -52,65 +66,69 @@ pub(crate) struct Guided {
 #[derive(Serialize, Deserialize)]
 struct Entry {
     calls: Individual,
+    has_returned: bool,
     is_harmful: bool,
-    /// Whether null and the extremes have been tried in its arguments.
-    is_strained: bool,
     /// Those that it was the first to reach.
     blocks: Vec<u32>,
 }
 
-/// A block that has never gone one of its ways.
-#[derive(Serialize, Deserialize)]
-struct Decision {
-    /// The place in the corpus of the latest entry that comes to it.
-    entry: usize,
-    tries: u32,
-}
-
-/// What one site compared.
-struct Lead {
-    calls: Individual,
-    size: usize,
-    /// Earlier calls of other methods.
-    context: Vec<Call>,
-    operands: Vec<Operands>,
-}
-
-/// Short arguments leave less doubt about where an operand came from.
-fn size(calls: &[Call]) -> usize {
-    let mut bytes = Vec::new();
-    calls.iter().for_each(|call| call.write(0, &mut bytes));
-    bytes.len()
+impl Entry {
+    fn is_usable(&self, arena: &Arena) -> bool {
+        !self.is_harmful && is_callable(&self.calls, arena)
+    }
 }
 
 fn is_callable(calls: &[Call], arena: &Arena) -> bool {
     calls.iter().all(|call| arena.lab.is_open(&call.member))
 }
 
+fn hash(calls: &[Call]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(calls)
+}
+
 impl Guided {
     pub(super) fn generation(&mut self, arena: &mut Arena) -> Result<()> {
+        // Plain calls are all zeroes, among which no operand can be found.
+        if self.calls == 0 {
+            for method in arena.methods {
+                let call = arena.maker().step(&method.member);
+                self.run(&[call], arena)?;
+            }
+        }
         let end = self.calls + POPULATION * arena.methods.len();
         while self.calls < end {
             let methods = arena.open_methods();
             let Some(method) = methods.choose(&mut arena.rng) else { break };
-            if self.renew_results(arena)? || self.follow_lead(arena)? || self.strain(arena)? {
-                continue;
+            let before = self.calls;
+            self.renew_results(arena)?;
+            match arena.rng.random_range(0..20) {
+                0 | 1 => {}
+                2 | 3 => self.vary_any(arena)?,
+                4..7 if self.strained_entries < self.corpus.len() => self.strain_next(arena)?,
+                _ => self.work_on_decision(arena)?,
             }
-            let calls = match self.pick(arena) {
-                Some(parent) => havoc::child(&self.corpus[parent].calls, &self.corpus, arena),
-                None => vec![arena.maker().step(&method.member)],
-            };
-            self.run(&calls, arena)?;
+            if self.calls == before {
+                let call = arena.maker().step(&method.member);
+                self.run(&[call], arena)?;
+            }
         }
         Ok(())
     }
 
+    /// The calls that the previous individual began with too are not made again, since their effects still stand.
     pub(super) fn run(&mut self, calls: &[Call], arena: &mut Arena) -> Result<()> {
-        for end in 1..=calls.len() {
+        if self.tried.len() == MAX_TRIED {
+            self.tried.clear();
+        }
+        self.tried.insert(hash(calls));
+        let shared = calls.iter().zip(&self.previous).take_while(|(own, other)| own == other).count();
+        self.previous = calls.to_vec();
+        for end in (shared + 1).min(calls.len())..=calls.len() {
             self.calls += 1;
             let reply = arena.call(&calls[end - 1])?;
             self.learn(&calls[..end], &reply, arena);
             if !matches!(reply.outcome, Outcome::Returned | Outcome::Threw(_)) {
+                self.previous.clear();
                 break;
             }
         }
@@ -132,35 +150,40 @@ impl Guided {
         let new = branches.filter(|&&(branch, count)| self.features.insert((branch, count.min(4).ilog2())));
         let blocks = new.map(|((_, block), _)| *block).collect_vec();
         let is_new = self.has_new_key(call, reply, arena) || !blocks.is_empty();
-        let own_size = size(calls);
+        let has_returned = reply.outcome == Outcome::Returned;
         if is_new {
-            for block in reply.trace.blocks().filter(|block| self.ways.is_undecided(*block, arena.code)) {
-                let entry = self.corpus.len();
-                let decision = self.decisions.entry(block).or_insert(Decision { entry, tries: 0 });
-                let is_larger = self
-                    .corpus
-                    .get(decision.entry)
-                    .is_some_and(|known| size(&known.calls) + SLACK < own_size);
-                if !is_larger {
-                    decision.entry = entry;
-                }
-            }
-            self.corpus.push(Entry { calls: calls.to_vec(), is_harmful: false, is_strained: false, blocks });
+            self.corpus.push(Entry { calls: calls.to_vec(), has_returned, is_harmful: false, blocks });
         }
-        let by_site = reply.trace.comparisons.iter().map(|seen| (seen.site, &seen.operands)).into_group_map();
-        for (site, operands) in by_site.into_iter().sorted_by_key(|(site, _)| *site) {
-            let is_better = |known: &Lead| own_size < known.size + if is_new { SLACK } else { 0 };
-            if self.is_worth_following(site, arena) && self.leads.get(&site).is_none_or(is_better) {
-                let is_other = |earlier: &&Call| calls.iter().all(|own| own.member != earlier.member);
-                let context = self.latest.iter().filter(is_other).cloned().collect();
-                let operands = operands.into_iter().cloned().collect();
-                self.leads.insert(site, Lead { calls: calls.to_vec(), size: own_size, context, operands });
-            }
-        }
-        if reply.outcome == Outcome::Returned {
+        self.note_decisions(calls, reply, is_new, arena);
+        if has_returned {
             self.latest.retain(|earlier| earlier.member != call.member);
             self.latest.insert(0, call.clone());
             self.latest.truncate(CONTEXT);
+        }
+    }
+
+    /// New calls are the corpus's last entry.
+    fn note_decisions(&mut self, calls: &[Call], reply: &Reply, is_new: bool, arena: &Arena) {
+        let (own_doubt, entry) = (doubt(calls), self.corpus.len().saturating_sub(1));
+        for block in reply.trace.blocks().unique().filter(|block| self.ways.is_undecided(*block, arena.code))
+        {
+            let decision = self.decisions.entry(block).or_insert(Decision { entry, ..Decision::default() });
+            if is_new && own_doubt < doubt(&self.corpus[decision.entry].calls) + SLACK {
+                (decision.entry, decision.rounds) = (entry, 0);
+            }
+            if decision
+                .lead
+                .as_ref()
+                .is_none_or(|known| own_doubt < known.doubt + if is_new { SLACK } else { 0 })
+            {
+                let is_other = |earlier: &&Call| calls.iter().all(|own| own.member != earlier.member);
+                decision.lead = Some(Lead {
+                    calls: calls.to_vec(),
+                    doubt: own_doubt,
+                    context: self.latest.iter().filter(is_other).cloned().collect(),
+                    comparisons: comparisons_for(block, &reply.trace, arena.code),
+                });
+            }
         }
     }
 
@@ -183,47 +206,10 @@ impl Guided {
         is_new
     }
 
-    fn is_worth_following(&self, site: u32, arena: &Arena) -> bool {
-        let place = &arena.code.sites[site as usize];
-        match place.kind {
-            SiteKind::Key(_) => !self.features.contains(&((u32::MAX, site), 0)),
-            // Its result is used elsewhere, so there is no telling.
-            _ if arena.code.blocks[place.block as usize].choices.is_empty() => {
-                self.spent(site) < 2 * PATIENCE as u32
-            }
-            _ => self.ways.is_undecided(place.block, arena.code),
-        }
-    }
-
-    fn spent(&self, site: u32) -> u32 {
-        self.spent.get(&site).copied().unwrap_or(0)
-    }
-
-    /// Tries to turn the comparison that has cost least so far. Says whether it took one up.
-    fn follow_lead(&mut self, arena: &mut Arena) -> Result<bool> {
-        let Some(site) = self.leads.keys().copied().min_by_key(|site| self.spent(*site)) else {
-            return Ok(false);
-        };
-        if !arena.maker().chance(0.9 / (1.0 + f64::from(self.spent(site)) / PATIENCE)) {
-            return Ok(false);
-        }
-        let lead = self.leads.remove(&site).expect("just seen");
-        let before = self.calls;
-        if self.is_worth_following(site, arena) {
-            for calls in guess::all(&lead, &arena.code.sites[site as usize], &self.ways, arena) {
-                if self.is_worth_following(site, arena) && is_callable(&calls, arena) {
-                    self.run(&calls, arena)?;
-                }
-            }
-        }
-        *self.spent.entry(site).or_default() += (self.calls - before).max(1) as u32;
-        Ok(true)
-    }
-
-    /// A restart voids all handles, so the calls that returned something are made again. Says whether any was.
-    fn renew_results(&mut self, arena: &mut Arena) -> Result<bool> {
+    /// A restart voids all handles, so the calls that returned something are made again.
+    fn renew_results(&mut self, arena: &mut Arena) -> Result<()> {
         if !std::mem::take(&mut self.has_restarted) {
-            return Ok(false);
+            return Ok(());
         }
         let is_source = |method: &Method| {
             let mut parameters = arena.methods.iter().flat_map(|other| &other.member.parameters);
@@ -236,65 +222,101 @@ impl Guided {
         for call in calls.into_iter().rev() {
             self.run(&[call], arena)?;
         }
-        Ok(true)
+        Ok(())
     }
 
-    /// Now and then takes an entry through null and the extremes, to which no comparison leads. Those nearest to the
-    /// service's own class come first.
-    fn strain(&mut self, arena: &mut Arena) -> Result<bool> {
-        if !arena.maker().chance(0.05) {
-            return Ok(false);
-        }
-        let distance =
-            |entry: &Entry| entry.blocks.iter().map(|block| arena.code.routine_of(*block).class).min();
-        let open = self
-            .corpus
-            .iter_mut()
-            .rev()
-            .filter(|entry| !entry.is_strained && is_callable(&entry.calls, arena));
-        let Some(entry) = open.min_by_key(|entry| distance(entry).unwrap_or(usize::MAX)) else {
-            return Ok(false);
+    fn vary_any(&mut self, arena: &mut Arena) -> Result<()> {
+        let Some(entry) = self.corpus.choose(&mut arena.rng).filter(|entry| entry.is_usable(arena)) else {
+            return Ok(());
         };
-        entry.is_strained = true;
-        for calls in havoc::strained(&entry.calls, &mut arena.maker()) {
-            self.run(&calls, arena)?;
-        }
-        Ok(true)
+        entry.blocks.last().inspect(|block| arena.look_at(**block));
+        self.run(&havoc::child(&entry.calls, &self.corpus, arena), arena)
     }
 
-    /// A parent, or `None` for a new call. Sets the constants that are near to what it is picked for.
-    fn pick(&mut self, arena: &mut Arena) -> Option<usize> {
+    /// Each place in a method's arguments gets a null or an extreme once, in a call that the service accepts.
+    fn strain_next(&mut self, arena: &mut Arena) -> Result<()> {
+        let before = self.calls;
+        while self.calls == before
+            && let Some(entry) = self.corpus.get(self.strained_entries)
+        {
+            self.strained_entries += 1;
+            let is_own = entry.blocks.iter().any(|block| arena.code.routine_of(*block).is_own);
+            let Some(last) =
+                entry.calls.last().filter(|_| is_own && entry.has_returned && entry.is_usable(arena))
+            else {
+                continue;
+            };
+            let all = havoc::strained(&entry.calls, &mut arena.maker()).into_iter();
+            let fresh =
+                all.filter(|(path, _)| self.strained_places.insert((last.member.clone(), path.clone())));
+            for (_, calls) in fresh.take(2 * ROUND).collect_vec() {
+                self.run(&calls, arena)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn work_on_decision(&mut self, arena: &mut Arena) -> Result<()> {
+        let Some(block) = self.pick_decision(arena) else { return Ok(()) };
+        arena.look_at(block);
+        let before = self.calls;
+        while self.calls == before {
+            let (tactic, mut children) = self.next_round(block, arena);
+            children.retain(|calls| {
+                is_callable(calls, arena) && (tactic == Tactic::Havoc || !self.tried.contains(&hash(calls)))
+            });
+            for calls in
+                children.into_iter().unique().take(if tactic == Tactic::Guess { 2 * ROUND } else { ROUND })
+            {
+                if self.ways.is_undecided(block, arena.code) {
+                    self.run(&calls, arena)?;
+                }
+            }
+            if tactic == Tactic::Havoc {
+                break;
+            }
+        }
+        self.decisions
+            .entry(block)
+            .and_modify(|decision| decision.spent += (self.calls - before).max(1) as u32);
+        Ok(())
+    }
+
+    fn next_round(&mut self, block: u32, arena: &mut Arena) -> (Tactic, Vec<Individual>) {
+        let decision = self.decisions.get_mut(&block).expect("it was picked");
+        let (tactic, parent) =
+            (decision.next_tactic(arena.code.routine_of(block).is_own), &self.corpus[decision.entry].calls);
+        let children = match tactic {
+            Tactic::Guess => {
+                decision.lead.take().map(|lead| guess::all(&lead, &self.ways, arena)).unwrap_or_default()
+            }
+            Tactic::Strain => {
+                havoc::strained(parent, &mut arena.maker()).into_iter().map(|(_, calls)| calls).collect()
+            }
+            Tactic::Relate => {
+                (0..ROUND - 1).filter_map(|_| relate::child(parent, &self.corpus, arena)).collect()
+            }
+            Tactic::Havoc => (0..ROUND).map(|_| havoc::child(parent, &self.corpus, arena)).collect(),
+        };
+        (tactic, children)
+    }
+
+    /// A library's many decisions must not crowd out the service's own few, nor one class's those of the others.
+    fn pick_decision(&mut self, arena: &mut Arena) -> Option<u32> {
         self.decisions.retain(|block, _| self.ways.is_undecided(*block, arena.code));
-        let is_usable = |entry: &Entry| !entry.is_harmful && is_callable(&entry.calls, arena);
-        let open = self
-            .decisions
-            .iter()
-            .filter(|(_, decision)| is_usable(&self.corpus[decision.entry]))
-            .collect_vec();
-        let entries = self.corpus.iter().positions(is_usable).collect_vec();
-        // A library's many decisions must not crowd out the service's own few.
-        let class = |block: &u32| arena.code.routine_of(*block).class;
-        let crowds = open.iter().map(|(block, _)| class(block)).counts();
+        let code = arena.code;
+        let open = self.decisions.iter().filter(|(_, decision)| self.corpus[decision.entry].is_usable(arena));
+        let (own, others): (Vec<_>, Vec<_>) = open.partition(|(block, _)| code.routine_of(**block).is_own);
+        let has_fresh = own.iter().any(|(_, decision)| decision.spent < HEAD_START);
+        let takes_own =
+            others.is_empty() || !own.is_empty() && arena.maker().chance(if has_fresh { 0.75 } else { 0.35 });
+        let open = if takes_own { own } else { others };
+        let crowds = open.iter().map(|(block, _)| code.routine_of(**block).class).counts();
         let weight = |(block, decision): &(&u32, &Decision)| {
-            1.0 / (f64::from(decision.tries) + PATIENCE) / (crowds[&class(block)] as f64).sqrt()
+            1.0 / f64::from(decision.spent + 2).powi(2)
+                / (crowds[&code.routine_of(**block).class] as f64).sqrt()
         };
-        let chosen = open.choose_weighted(&mut arena.rng, weight).ok().map(|(block, _)| **block);
-        let (parent, block) = match (chosen, rand::RngExt::random_range(&mut arena.rng, 0..10)) {
-            (_, 0) => (None, chosen),
-            (Some(block), 3..) => {
-                let decision = self.decisions.get_mut(&block).expect("just seen");
-                decision.tries += 1;
-                (Some(decision.entry), chosen)
-            }
-            _ => {
-                let entry = entries.choose(&mut arena.rng).copied();
-                (entry, entry.and_then(|entry| self.corpus[entry].blocks.last().copied()))
-            }
-        };
-        if let Some((seeds, block)) = arena.seeds.as_mut().zip(block) {
-            seeds.nearby.clone_from(&arena.code.routine_of(block).constants);
-        }
-        parent
+        open.choose_weighted(&mut arena.rng, weight).ok().map(|(block, _)| **block)
     }
 
     pub(super) fn emigrants(&self) -> Vec<Individual> {

@@ -26,11 +26,19 @@ public final class SystemServer implements Thread.UncaughtExceptionHandler {
         services.put("links", new Links());
         services.put("sessions", new Sessions());
         services.put("settings", new Settings());
-        // These four were written after the search was tuned.
         services.put("accounts", new Accounts());
         services.put("displays", new Displays());
         services.put("filters", new Filters());
         services.put("printers", new Printers());
+        // These eight were written after the search was tuned.
+        services.put("audio", new Audio());
+        services.put("clips", new Clips());
+        services.put("jobs", new Jobs());
+        services.put("locations", new Locations());
+        services.put("notices", new Notices());
+        services.put("packages", new Packages());
+        services.put("tags", new Tags());
+        services.put("wireless", new Wireless());
         // This one is for the tests.
         services.put("hazards", new Hazards());
         // One has no Java interface, and the other no code in this jar.
