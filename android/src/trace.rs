@@ -1,10 +1,17 @@
 //! Java stack traces.
 
 use std::fmt;
+use std::path::Path;
 
+use anyhow::Result;
+use drover_common::{input, refuse};
 use serde::{Deserialize, Serialize};
 
 use crate::logcat::{self, Crash};
+
+/// Stands for the exception in a hang's trace.
+pub(crate) const HANG: &str = "ANR";
+const MAX_MIB: u64 = 64;
 
 /// Packages that apps bundle but did not write.
 pub(crate) const LIBRARIES: [&str; 25] = [
@@ -128,6 +135,21 @@ impl Trace {
     pub fn parse(text: &str) -> Option<Self> {
         let worth = |crash: &Crash| (crash.trace.frames().next().is_none(), !crash.is_fatal);
         logcat::crashes(text).into_iter().min_by_key(worth).map(|crash| crash.trace)
+    }
+
+    /// The same, of a file.
+    pub fn read(file: &Path) -> Result<Self> {
+        match Self::parse(&input::log(file, MAX_MIB)?) {
+            Some(trace) => Ok(trace),
+            None => refuse!(
+                "{} has no stack trace: that is an exception's name, and lines that start with `at`",
+                file.display()
+            ),
+        }
+    }
+
+    pub fn is_hang(&self) -> bool {
+        self.root().exception == HANG
     }
 
     pub fn root(&self) -> &Cause {

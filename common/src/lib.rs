@@ -10,6 +10,7 @@ pub mod engine;
 pub mod exhibits;
 pub mod fault;
 pub mod finding;
+pub mod input;
 pub mod message;
 pub mod outcome;
 pub mod process;

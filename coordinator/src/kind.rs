@@ -46,12 +46,25 @@ pub trait Options: Send {
 #[derive(clap::Subcommand)]
 pub enum Kind {
     /// Compare a VM's compilers with its interpreter, on random Java programs or on your own
+    #[command(after_help = "Examples:\n  \
+        coord run java --for 10m\n  \
+        coord run java --vm /opt/jdk-21 --vm-flag -XX:UseAVX=2 --tests 10000\n  \
+        coord run java --vm ~/aosp --mode aot --for 1h")]
     Java(drover_java::Options),
     /// Drive an Android app in search of crashes, with no emulator
+    #[command(after_help = "Examples:\n  \
+        coord run explore --apk app.apk\n  \
+        coord run explore --apk app.apk --device SERIAL --for 30m")]
     Explore(drover_app::Options),
     /// Find the steps to a crash of an Android app, from a bug report or a stack trace
+    #[command(after_help = "Examples:\n  \
+        coord run reproduce --apk app.apk --report issue.md\n  \
+        coord run reproduce --apk app.apk --trace crash.txt --mapping mapping.txt")]
     Reproduce(Box<drover_app::Reproduce>),
     /// Evolve calls of a rooted device's system services, in search of those that bring one down
+    #[command(after_help = "Examples:\n  \
+        coord run service --device SERIAL --service alarm --for 1h\n  \
+        coord run service --device SERIAL --service phone --black-box")]
     Service(drover_service::Options),
 }
 

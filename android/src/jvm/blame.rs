@@ -94,7 +94,7 @@ impl Death {
             cause.frames.retain(|frame| frame.in_apk || !starts_with_any(&frame.class, &STAND_IN));
         }
         if is_hang {
-            trace.causes[0].exception = "ANR".to_owned();
+            trace.causes[0].exception = crate::trace::HANG.to_owned();
             return End::Hang(trace);
         }
         End::Crash(trace)

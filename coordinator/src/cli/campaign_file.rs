@@ -1,19 +1,17 @@
 //! A campaign as a YAML file. Its keys become flags, so both are checked by the same code.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{CommandFactory, Parser};
 use drover_common::fault::Fault;
+use drover_common::input;
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::campaign::{Draft, Machine, Terms};
 use crate::kind::Kinds;
-
-const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true, disable_help_subcommand = true)]
@@ -27,7 +25,7 @@ struct Flags<K: Kinds> {
 }
 
 pub(super) fn read<K: Kinds>(file: &Path) -> Result<Draft> {
-    let parsed = load(file).and_then(|text| parse::<K>(&text));
+    let parsed = parse::<K>(&input::text(file, 1)?);
     let Flags { kind, terms, mut machine } =
         parsed.map_err(|error| Fault::BadInput(format!("{}: {error:#}", file.display())))?;
     let file = std::path::absolute(file)?;
@@ -36,13 +34,6 @@ pub(super) fn read<K: Kinds>(file: &Path) -> Result<Draft> {
     options.relative_to(folder);
     machine.work_dir = machine.work_dir.map(|work_dir| folder.join(work_dir));
     Ok(Draft { options, terms, machine })
-}
-
-fn load(file: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(file)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "a campaign file has at most 1 MiB");
-    String::from_utf8(bytes).map_err(|_| anyhow!("it is not UTF-8 text"))
 }
 
 fn parse<K: Kinds>(text: &str) -> Result<Flags<K>> {

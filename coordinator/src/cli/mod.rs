@@ -88,6 +88,9 @@ enum Command<K: Kinds> {
     Notify,
     /// Check that this machine can run campaigns
     Doctor(doctor::Doctor),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  coord completions bash > ~/.local/share/bash-completion/completions/coord")]
+    Completions { shell: clap_complete::Shell },
     /// Run one stage of an app campaign
     #[command(subcommand)]
     App(app::App),
@@ -156,6 +159,11 @@ impl<K: Kinds> Command<K> {
             Self::Report(command) => command.run(context).await?,
             Self::Prune(command) => command.run(context).await?,
             Self::Notify => outlets::try_out(context).await?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::<K>::command(), "coord", &mut script);
+                context::print(&String::from_utf8(script)?)?;
+            }
             Self::Mark(command) => command.run(context).await?,
             Self::Builds(command) => command.run(context).await?,
             Self::Serve(command) => command.run(context).await?,

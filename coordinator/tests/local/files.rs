@@ -1,6 +1,6 @@
 //! Campaign files.
 
-use drover_testing::site;
+use drover_testing::{checkout, site, tool};
 use serde_json::Value;
 
 const CLEAN: &str = "kind: java\nname: weekly\ntests: 40\npriority: 3\nvm: [old, new]\nvm-flag:\n  - -Xss4m\nno-triage: true\n";
@@ -50,11 +50,30 @@ fn a_mistake_is_named() {
         ("kind: java\nvm: 17.10", "in quotes"),
         ("kind: java\ntests: 1\nTests: 2", "twice"),
         ("Weekly run\nkind: java", "line"),
-        (&"#".repeat(2 << 20), "at most 1 MiB"),
     ];
     for (text, cause) in mistakes {
         site.write("campaign.yaml", text);
         site.run("run -f campaign.yaml").exits(2).says("campaign.yaml: ").says(cause);
     }
+    site.write("campaign.yaml", "#".repeat(2 << 20));
+    site.run("run -f campaign.yaml").exits(2).says("campaign.yaml").says("at most 1 MiB");
     assert!(!site.path("drover-store").exists());
+}
+
+#[test]
+fn each_example_is_a_campaign() {
+    let site = site!();
+    site.shell(&format!("cp {}/* .", checkout("examples").display())).exits(0);
+    site.write("app.apk", std::fs::read(tool("apps").join("sample.apk")).unwrap());
+    for kind in ["java", "explore", "reproduce", "service"] {
+        assert_eq!(site.json(&format!("submit -f {kind}.yaml"))["state"], "queued", "{kind}");
+    }
+}
+
+#[test]
+fn bash_completes_a_kind_of_campaign() {
+    let complete = "source <($COORD completions bash); COMP_WORDS=(coord run rep) COMP_CWORD=2; _coord coord rep run; echo $COMPREPLY";
+    let site = site!();
+    site.write("complete.sh", complete);
+    site.shell("bash complete.sh").exits(0).says("reproduce");
 }

@@ -8,16 +8,17 @@ use drover_android::bug::{Bug, Likeness, likeness};
 use drover_android::logcat::{self, Crash};
 use drover_android::phone::End;
 use drover_android::trace::Trace;
+use drover_common::input;
 use drover_common::refuse;
 use itertools::Itertools;
 use walkdir::WalkDir;
 
-use crate::commands::{read_text, read_trace};
 use crate::{Mapping, Trial};
 
 pub const LOGCAT: &str = "logcat.log";
 /// What the explorer leaves of an instance: a [`Trial`] on each line, for one stretch after another.
 pub const TRIAL: &str = "trial.jsonl";
+const MAX_LOG_MIB: u64 = 2048;
 const DAY: f64 = 24.0 * 60.0 * 60.0;
 
 /// Whether a line of a tool's log stands for an input. Monkey and its descendants say `:Sending`.
@@ -39,9 +40,9 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn read(trace: Option<&Path>, mapping: Option<&Path>) -> Result<Self> {
-        let mapping = mapping.map(|file| Mapping::parse(&read_text(file)?)).transpose()?;
+        let mapping = mapping.map(Mapping::read).transpose()?;
         let wanted = Self { trace: None, mapping };
-        Ok(Self { trace: trace.map(read_trace).transpose()?.map(|trace| wanted.retrace(&trace)), ..wanted })
+        Ok(Self { trace: trace.map(Trace::read).transpose()?.map(|trace| wanted.retrace(&trace)), ..wanted })
     }
 
     fn retrace(&self, trace: &Trace) -> Trace {
@@ -124,8 +125,8 @@ impl Run {
     pub(crate) fn read(folder: &Path, wanted: &Wanted) -> Result<(Self, String)> {
         let files =
             folder.read_dir()?.flatten().filter(|file| is_tool_log(&file.file_name().to_string_lossy()));
-        let logs: Vec<_> = files.map(|file| read_text(&file.path())).try_collect()?;
-        let log = read_text(&folder.join(LOGCAT))?;
+        let logs: Vec<_> = files.map(|file| input::log(&file.path(), MAX_LOG_MIB)).try_collect()?;
+        let log = input::log(&folder.join(LOGCAT), MAX_LOG_MIB)?;
         Ok((Self::of(&log, events_in(&logs), wanted), log))
     }
 }
@@ -166,7 +167,7 @@ pub(crate) fn folders(root: &Path, files: &[&str]) -> Result<Vec<PathBuf>> {
 
 pub fn trials_in(root: &Path, wanted: &Wanted) -> Result<Vec<Trial>> {
     let trial = |folder: &PathBuf| match folder.join(TRIAL) {
-        file if file.is_file() => trial_of(&read_text(&file)?),
+        file if file.is_file() => trial_of(&input::log(&file, MAX_LOG_MIB)?),
         _ => Ok(Run::read(folder, wanted)?.0.trial),
     };
     folders(root, &[LOGCAT, TRIAL])?.iter().map(trial).collect()

@@ -1,12 +1,12 @@
 //! The flags of an `explore` campaign, which are also the keys of its file.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use drover_analysis::Model;
 use drover_android::app::App;
+use drover_common::input;
 use drover_common::blob::{Blobs, Files};
 use drover_common::refuse;
 use drover_common::wire::Payload;
@@ -132,7 +132,7 @@ impl Options {
             if settings.subjects.len() > 1 {
                 refuse!("--graph is of one app, and --apk names several");
             }
-            let json = text_of(file, MAX_GRAPH_MIB)?;
+            let json = input::text(file, MAX_GRAPH_MIB)?;
             Model::from_droidgraph(json.as_bytes()).with_context(|| file.display().to_string())?;
             settings.droidgraph = Some(blobs.put(json.as_bytes())?);
         }
@@ -151,23 +151,9 @@ fn own_strategy(name: &str) -> Result<StrategyName> {
 
 /// The text of a file that `parse` accepts.
 pub(crate) fn checked<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<String> {
-    let text = text_of(file, 1)?;
+    let text = input::text(file, 1)?;
     parse(&text).with_context(|| file.display().to_string())?;
     Ok(text)
-}
-
-/// UTF-8, unless a byte order mark says otherwise.
-pub(crate) fn text_of(file: &Path, max_mib: u64) -> Result<String> {
-    let (name, mut bytes) = (file.display(), Vec::new());
-    match fs::File::open(file).and_then(|file| file.take((max_mib << 20) + 1).read_to_end(&mut bytes)) {
-        Ok(size) if size as u64 > max_mib << 20 => refuse!("{name} is larger than {max_mib} MiB"),
-        Ok(_) => {}
-        Err(error) => refuse!("cannot read {name}: {error}"),
-    }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => refuse!("{name} is not UTF-8 text"),
-    }
 }
 
 pub(crate) fn subjects(

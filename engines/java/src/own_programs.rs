@@ -1,6 +1,5 @@
 //! Reads the folders of `--programs`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -95,11 +94,8 @@ fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, Fault> {
         .map_err(|error| Fault::BadInput(format!("cannot read the programs: {error}")))
 }
 
-pub(crate) fn text_of(path: &Path) -> Result<String> {
-    match fs::read_to_string(path) {
-        Ok(text) => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
-        Err(error) => refuse!("cannot read {}: {error}", path.display()),
-    }
+fn text_of(path: &Path) -> Result<String> {
+    Ok(drover_common::input::text(path, MAX_BYTES >> 20)?.replace("\r\n", "\n"))
 }
 
 #[cfg(test)]
@@ -108,7 +104,7 @@ mod tests {
 
     fn read_files(files: &[(&str, &[u8])]) -> Result<(Vec<TextFile>, Vec<String>), String> {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+        files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
         read(folder.path()).map(|program| (program.sources, program.flags)).map_err(|error| error.to_string())
     }
 

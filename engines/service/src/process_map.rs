@@ -4,21 +4,16 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use drover_common::refuse;
-
-const MAX_BYTES: u64 = 1 << 20;
+use drover_common::{input, refuse};
 
 /// The process of each service.
 pub(crate) fn read(file: Option<&Path>) -> Result<BTreeMap<String, String>> {
     let Some(file) = file else { return Ok(BTreeMap::new()) };
-    if file.metadata().is_ok_and(|facts| facts.len() > MAX_BYTES) {
-        refuse!("{} has more than 1 MiB, and so is no map of services", file.display());
+    let map = parse(&input::text(file, 1)?);
+    if map.is_empty() {
+        refuse!("{} has no line of the form service,process", file.display());
     }
-    match std::fs::read_to_string(file).map(|text| parse(&text)) {
-        Ok(map) if map.is_empty() => refuse!("{} has no line of the form service,process", file.display()),
-        Ok(map) => Ok(map),
-        Err(error) => refuse!("cannot read {}: {error}", file.display()),
-    }
+    Ok(map)
 }
 
 /// People mark their guesses, as in `system_server (??)`. A sure line wins over a guess, and else the last.

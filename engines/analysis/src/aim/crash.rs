@@ -62,7 +62,7 @@ impl Crash {
             }
             // The log of an ANR often has no stack.
             if named.is_empty()
-                && trace.root().exception != "ANR"
+                && !trace.is_hang()
                 && !trace.frames().any(|frame| BOTTOMS.iter().any(|bottom| frame.name().ends_with(bottom)))
             {
                 refuse!(

@@ -1,11 +1,15 @@
 //! Translates a trace through an R8 or ProGuard mapping, either way.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use drover_android::trace::{Frame, Trace};
 use drover_common::refuse;
 use itertools::Itertools;
 use proguard::{LineMapping, ProguardMapper, ProguardMapping, ProguardRecord, StackFrame};
 use rustc_hash::FxHashMap;
+
+const MAX_MIB: u64 = 512;
 
 pub struct Mapping(String);
 
@@ -35,6 +39,10 @@ impl Source<'_> {
 }
 
 impl Mapping {
+    pub fn read(file: &Path) -> Result<Self> {
+        Self::parse(&drover_common::input::text(file, MAX_MIB)?).with_context(|| file.display().to_string())
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         let mapping = Self(text.trim_start_matches('\u{feff}').to_owned());
         if !mapping.records().iter().any(|record| matches!(record, Ok(ProguardRecord::Class { .. }))) {

@@ -4,13 +4,13 @@ mod analyze;
 mod check;
 mod instrument;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use drover_android::app::App;
 use drover_android::trace::Trace;
+use drover_common::input;
 use drover_common::blob::{Blobs, MemoryBlobs};
 use drover_common::refuse;
 use itertools::Itertools;
@@ -69,21 +69,21 @@ struct Analysed {
 
 impl Subject {
     fn analyse(&self) -> Result<Analysed> {
-        let config = self.config.as_deref().map(|file| Config::parse(&read_text(file)?)).transpose()?;
+        let config = self.config.as_deref().map(|file| Config::parse(&input::text(file, 1)?)).transpose()?;
         let beside_config = |path: &PathBuf| Some(self.config.as_deref()?.parent()?.join(path));
         let configured =
             |path: fn(&Config) -> &Option<PathBuf>| path(config.as_ref()?).as_ref().and_then(beside_config);
-        let trace = self.trace.as_deref().map(read_trace).transpose()?;
+        let trace = self.trace.as_deref().map(Trace::read).transpose()?;
         let trace = trace.as_ref().or(config.as_ref().map(|config| &config.trace));
         if let Some(level) = self.level.filter(|level| trace.is_none() && *level != Level::Baseline) {
             refuse!("the level {level} needs a crash: give --trace or --config");
         }
-        let mapping = self.mapping.as_deref().map(|file| Mapping::parse(&read_text(file)?)).transpose()?;
+        let mapping = self.mapping.as_deref().map(Mapping::read).transpose()?;
         // Mole's own list is only FlowDroid's, so a configuration from another machine loses nothing.
         let callbacks =
             self.callbacks.clone().or(configured(|it| &it.callbacks).filter(|file| file.exists()));
         let callbacks =
-            callbacks.map(|file| Further::parse_all(&read_text(&file)?)).transpose()?.unwrap_or_default();
+            callbacks.map(|file| Further::parse_all(&input::text(&file, 16)?)).transpose()?.unwrap_or_default();
         let Some(apk) = self.apk.clone().or(configured(|it| &it.apk)) else {
             refuse!("the configuration has no target_app: name the APK");
         };
@@ -106,19 +106,5 @@ impl Subject {
             apks,
             output: configured(|it| &it.output),
         })
-    }
-}
-
-pub(crate) fn read_text(file: &Path) -> Result<String> {
-    match fs::read(file) {
-        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        Err(error) => refuse!("cannot read {}: {error}", file.display()),
-    }
-}
-
-pub(crate) fn read_trace(file: &Path) -> Result<Trace> {
-    match Trace::parse(&read_text(file)?) {
-        Some(trace) => Ok(trace),
-        None => refuse!("there is no stack trace in {}", file.display()),
     }
 }

@@ -8,7 +8,6 @@ use drover_android::trace::Trace;
 use drover_common::refuse;
 
 use super::{BugReport, Instruction, Value, Verb};
-use crate::options::text_of;
 use crate::script::quote;
 
 const STAMP: &str = "drover-steps";
@@ -22,7 +21,7 @@ pub struct Steps {
 
 impl Steps {
     pub fn run(self) -> Result<BugReport> {
-        BugReport::read(&text_of(&self.report, 1)?).with_context(|| self.report.display().to_string())
+        BugReport::read(&drover_common::input::text(&self.report, 1)?).with_context(|| self.report.display().to_string())
     }
 }
 

@@ -13,14 +13,13 @@ use itertools::Itertools;
 use super::Goal;
 use super::llm::Llm;
 use crate::knowledge;
-use crate::options::{Options, text_of};
+use crate::options::{Options};
 use crate::report::BugReport;
 use crate::strategy::StrategyName;
 
 const MAX_REPORTS: usize = 1000;
 /// A trace may come in a whole log.
-const MAX_TRACE_MIB: u64 = 64;
-const MAX_MAPPING_MIB: u64 = 512;
+
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Reproduce {
@@ -54,7 +53,7 @@ impl Reproduce {
     /// Checks the flags, and uploads the app.
     pub fn settings(&self, blobs: &dyn Blobs) -> Result<Payload> {
         let reports = self.reports()?;
-        let trace = self.trace.as_deref().map(read_trace).transpose()?;
+        let trace = self.trace.as_deref().map(Trace::read).transpose()?;
         match (reports.len(), &trace) {
             (0, None) => refuse!("name the crash to reproduce with --report or --trace"),
             (2.., Some(_)) => refuse!("--trace is for one crash, and --report names a folder of several"),
@@ -67,7 +66,7 @@ impl Reproduce {
         if settings.strategy != StrategyName::Guided || settings.outsider.is_some() {
             refuse!("only the strategy `guided` can be steered to a crash");
         }
-        let mapping = self.mapping.as_deref().map(read_mapping).transpose()?;
+        let mapping = self.mapping.as_deref().map(Mapping::read).transpose()?;
         let has_trace = trace.is_some() || reports.iter().any(|(.., report)| report.trace.is_some());
         let graph = (has_trace || self.llm.llm.is_some())
             .then(|| knowledge::graph(&subject.app, blobs))
@@ -130,7 +129,7 @@ impl Reproduce {
             );
         }
         let read = |file: &PathBuf| {
-            let text = text_of(file, 1)?;
+            let text = drover_common::input::text(file, 1)?;
             let report = BugReport::read(&text).with_context(|| file.display().to_string())?;
             Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), text, report))
         };
@@ -141,18 +140,4 @@ impl Reproduce {
 fn without_frames(mut trace: Trace) -> Trace {
     trace.causes.iter_mut().for_each(|cause| cause.frames.clear());
     trace
-}
-
-fn read_trace(file: &Path) -> Result<Trace> {
-    match Trace::parse(&text_of(file, MAX_TRACE_MIB)?) {
-        Some(trace) => Ok(trace),
-        None => refuse!(
-            "{} has no stack trace: that is an exception's name, and lines that start with `at`",
-            file.display()
-        ),
-    }
-}
-
-fn read_mapping(file: &Path) -> Result<Mapping> {
-    Mapping::parse(&text_of(file, MAX_MAPPING_MIB)?).with_context(|| file.display().to_string())
 }

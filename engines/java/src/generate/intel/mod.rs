@@ -18,10 +18,8 @@ use serde::Deserialize;
 
 use super::Profile;
 use super::weights::{Table, Weights};
-use crate::own_programs::text_of;
 use crate::program::Margins;
 
-const MAX_BYTES: u64 = 1 << 20;
 /// Weights are multiplied by each other, and must still fit in 32 bits.
 const MAX_WEIGHT: u32 = 10_000;
 
@@ -85,10 +83,7 @@ struct Config {
 }
 
 pub(crate) fn load(path: &Path) -> Result<Weights> {
-    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-        refuse!("{} is over the limit of {} MiB for a configuration", path.display(), MAX_BYTES >> 20);
-    }
-    match parse(&text_of(path)?) {
+    match parse(&drover_common::input::text(path, 1)?) {
         Ok(weights) => Ok(weights),
         Err(error) => refuse!("{}: {error}", path.display()),
     }
