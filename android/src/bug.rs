@@ -79,8 +79,7 @@ pub enum Likeness {
 
 /// By the rule that groups findings, applied to as much as the reported trace has.
 pub fn likeness(wanted: &Trace, bug: &Bug, package: &str) -> Likeness {
-    let end =
-        |trace: Trace| if trace.is_hang() { End::Hang(trace) } else { End::Crash(trace) };
+    let end = |trace: Trace| if trace.is_hang() { End::Hang(trace) } else { End::Crash(trace) };
     let signature = |trace: Trace| Bug::of(&end(trace), package).map(|bug| bug.signature);
     let root = wanted.root();
     let has_own = wanted.frames().any(|frame| frame.is_apps_own());

@@ -28,7 +28,9 @@ fn bytes(file: &Path, max_mib: u64) -> Result<Vec<u8>> {
         _ => Ok(open.take(limit + 1).read_to_end(&mut bytes)? as u64),
     });
     match size {
-        Ok(size) if size > limit => refuse!("{} is too large: it may have at most {max_mib} MiB", file.display()),
+        Ok(size) if size > limit => {
+            refuse!("{} is too large: it may have at most {max_mib} MiB", file.display())
+        }
         Ok(_) => Ok(bytes),
         Err(error) => refuse!("cannot read {}: {error}", file.display()),
     }

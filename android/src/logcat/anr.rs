@@ -109,7 +109,8 @@ impl Reader {
 }
 
 fn hang(line: &Line, reason: &str) -> Sighting {
-    let cause = Cause { exception: crate::trace::HANG.to_owned(), message: reason.to_owned(), frames: Vec::new() };
+    let cause =
+        Cause { exception: crate::trace::HANG.to_owned(), message: reason.to_owned(), frames: Vec::new() };
     Sighting::new(FailureKind::Hang, line, Trace { thread: "main".to_owned(), causes: vec![cause] })
 }
 

@@ -89,7 +89,9 @@ enum Command<K: Kinds> {
     /// Check that this machine can run campaigns
     Doctor(doctor::Doctor),
     /// Print a shell's completions
-    #[command(after_help = "Example:\n  coord completions bash > ~/.local/share/bash-completion/completions/coord")]
+    #[command(
+        after_help = "Example:\n  coord completions bash > ~/.local/share/bash-completion/completions/coord"
+    )]
     Completions { shell: clap_complete::Shell },
     /// Run one stage of an app campaign
     #[command(subcommand)]

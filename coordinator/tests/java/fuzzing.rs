@@ -50,7 +50,10 @@ fn a_crash_is_pinned_on_its_program_and_the_rest_of_the_batch_runs() {
     assert!(file(&site, crash, "original/vm.txt").contains(flag));
 
     let seed = text(crash, "test").strip_prefix("seed ").unwrap();
-    assert_eq!(file(&site, crash, "original/Test.java"), site.run(&format!("java gen --seed {seed}")).stdout);
+    assert_eq!(
+        file(&site, crash, "original/Test.java"),
+        site.run(&format!("java gen --seed {seed} --release 17")).stdout
+    );
     run(&format!("--seed {seed} --tests 1"));
     site.shell(&format!("{}/run.sh {}", text(crash, "folder"), jdk(BUGGY))).exits(1).says("the VM crashed");
 }

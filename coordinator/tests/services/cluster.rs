@@ -46,16 +46,24 @@ fn survives_a_killed_worker(services: &[&str], generations: u64) {
         );
         let (titles, faults) =
             (titles(&end), services.iter().flat_map(|service| planted(service)).collect::<Vec<_>>());
-        for (class, line) in &faults {
-            let count = titles.iter().filter(|title| title.contains(class) && title.ends_with(line)).count();
-            assert_eq!(count, 1, "{class}{line} among {titles:#?}");
-        }
-        assert_eq!(titles.len(), faults.len(), "{titles:#?}");
         for finding in end["findings"].as_array().unwrap() {
             let calls = replay(&site, finding, SECOND);
             assert!(calls.lines().count() <= 10, "{calls}");
         }
+        let is_one = |(class, line): &&(String, String)| {
+            titles.iter().filter(|title| title.contains(class) && title.ends_with(line)).count() == 1
+        };
+        let amiss: Vec<_> = faults.iter().filter(|fault| !is_one(fault)).collect();
+        assert!(amiss.is_empty() && titles.len() == faults.len(), "{amiss:?} among {titles:#?}");
     });
+}
+
+#[test]
+#[ignore = "it takes a quarter of an hour"]
+fn a_long_campaign_finds_the_faults_of_every_service() {
+    let services = "accounts alarms audio clips displays filters jobs links locations notices packages printers sessions \
+                    settings tags wireless";
+    survives_a_killed_worker(&services.split(' ').collect::<Vec<_>>(), 120);
 }
 
 #[test]

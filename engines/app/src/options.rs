@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use drover_analysis::Model;
 use drover_android::app::App;
-use drover_common::input;
 use drover_common::blob::{Blobs, Files};
+use drover_common::input;
 use drover_common::refuse;
 use drover_common::wire::Payload;
 

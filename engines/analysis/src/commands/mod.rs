@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::Result;
 use drover_android::app::App;
 use drover_android::trace::Trace;
-use drover_common::input;
 use drover_common::blob::{Blobs, MemoryBlobs};
+use drover_common::input;
 use drover_common::refuse;
 use itertools::Itertools;
 
@@ -82,8 +82,10 @@ impl Subject {
         // Mole's own list is only FlowDroid's, so a configuration from another machine loses nothing.
         let callbacks =
             self.callbacks.clone().or(configured(|it| &it.callbacks).filter(|file| file.exists()));
-        let callbacks =
-            callbacks.map(|file| Further::parse_all(&input::text(&file, 16)?)).transpose()?.unwrap_or_default();
+        let callbacks = callbacks
+            .map(|file| Further::parse_all(&input::text(&file, 16)?))
+            .transpose()?
+            .unwrap_or_default();
         let Some(apk) = self.apk.clone().or(configured(|it| &it.apk)) else {
             refuse!("the configuration has no target_app: name the APK");
         };

@@ -21,7 +21,8 @@ pub struct Steps {
 
 impl Steps {
     pub fn run(self) -> Result<BugReport> {
-        BugReport::read(&drover_common::input::text(&self.report, 1)?).with_context(|| self.report.display().to_string())
+        BugReport::read(&drover_common::input::text(&self.report, 1)?)
+            .with_context(|| self.report.display().to_string())
     }
 }
 

@@ -13,13 +13,12 @@ use itertools::Itertools;
 use super::Goal;
 use super::llm::Llm;
 use crate::knowledge;
-use crate::options::{Options};
+use crate::options::Options;
 use crate::report::BugReport;
 use crate::strategy::StrategyName;
 
 const MAX_REPORTS: usize = 1000;
 /// A trace may come in a whole log.
-
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Reproduce {

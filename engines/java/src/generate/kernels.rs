@@ -18,7 +18,8 @@ const MAX_PARAMETERS: usize = 3;
 impl Builder {
     pub(super) fn add_kernels(&mut self) {
         for _ in 0..self.dice.count(self.weights.arithmetic_kernels.clone()) {
-            self.add_kernel(&self.weights.arithmetic_shapes.clone(), 100, false);
+            let percent_parameters = self.dice.pick(&[0, 60, 100, 100, 100, 100]);
+            self.add_kernel(&self.weights.arithmetic_shapes.clone(), percent_parameters, false);
         }
         for _ in 0..self.dice.count(self.weights.kernels.clone()) {
             // Loops over constants fold in ways that loops over parameters never do.

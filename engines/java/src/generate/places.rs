@@ -65,6 +65,12 @@ impl Builder {
         match self.dice.pick_any(self.frame.loops.iter().map(|open| open.counter)) {
             Some(counter) if ty != Primitive::Boolean && self.dice.chance(30) => self.read(counter).cast(ty),
             _ if self.dice.chance(self.frame.percent_parameters) => self.kernel_parameter(ty),
+            // javac would fold a literal itself.
+            _ if self.frame.is_kernel && self.dice.chance(40) => {
+                let constant = self.literal(ty);
+                let id = self.temporary(constant);
+                self.read(id)
+            }
             _ if ty == Primitive::Int && self.dice.chance(12) => Expr::input(),
             _ => self.variable_or_field(ty.into(), false),
         }
@@ -123,6 +129,11 @@ impl Builder {
 
     pub(super) fn read_field(&self, object: Expr, id: VariableId) -> Expr {
         Expr::new(self.program.variable(id).ty, Op::Field(id), [object])
+    }
+
+    pub(super) fn new_static(&mut self, ty: Primitive) -> Expr {
+        let id = self.declare(ty.into(), Home::Static(None));
+        self.read(id)
     }
 
     /// A new local that later statements may use too.

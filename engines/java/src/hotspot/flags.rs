@@ -96,7 +96,10 @@ struct Flag {
 
 impl Flags {
     pub(super) fn of(jdk: &Jdk) -> Result<Self> {
-        let table = jdk.run(&[UNLOCK[0], UNLOCK[1], "-XX:+PrintFlagsFinal", "-version"])?.stdout;
+        Ok(Self::parse(&jdk.run(&[UNLOCK[0], UNLOCK[1], "-XX:+PrintFlagsFinal", "-version"])?.stdout))
+    }
+
+    fn parse(table: &str) -> Self {
         let row = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
             [_, name, "=", value, ..] => {
                 let kind = ["diagnostic}", "experimental}"].iter().position(|kind| line.contains(kind));
@@ -107,7 +110,7 @@ impl Flags {
             }
             _ => None,
         };
-        Ok(Self(table.lines().filter_map(row).collect()))
+        Self(table.lines().filter_map(row).collect())
     }
 
     pub(super) fn has(&self, flag: &str) -> bool {
@@ -295,4 +298,22 @@ pub(super) fn reseeded(tested: &[String]) -> impl Iterator<Item = Vec<String>> {
         flags[position] = format!("{SEED}{seed}");
         flags
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::dice::Stream;
+
+    #[test]
+    fn a_debug_build_gets_the_verification_that_it_has_in_the_form_that_it_takes() {
+        let flags = Flags::parse(
+            "bool VerifyStack = false {develop} {default}\nuint VerifyIterativeGVN = 0 {C2 develop} {default}",
+        );
+        let drawn: BTreeSet<_> =
+            (0..100).flat_map(|seed| flags.draw(&[], &mut Dice::new(seed, Stream::Flags))).collect();
+        assert_eq!(Vec::from_iter(drawn), ["-XX:+VerifyStack", "-XX:VerifyIterativeGVN=11"]);
+    }
 }

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::Result;
-use drover_common::finding::{Analysis, Change, Finding, FindingId, Findings, MAX_SAMPLES, OccurrenceId};
+use drover_common::finding::{
+    Analysis, Change, FailureKind, Finding, FindingId, Findings, MAX_SAMPLES, OccurrenceId,
+};
 use drover_common::outcome::Failure;
 use drover_common::unit::Work;
 use itertools::Itertools;
@@ -19,8 +21,6 @@ use crate::triage::{Bucket, Miss, Traits};
 
 /// How many generated failures with one signature may wait for triage. More are only counted.
 const BACKLOG: usize = 128;
-/// How many generated programs of a bug are reduced before the rest are only sampled.
-const REDUCTIONS: usize = 3;
 /// Each costs a failure up to a few VM starts, and a reduction costs some hundred.
 const BUCKETS: usize = 8;
 
@@ -28,6 +28,12 @@ const BUCKETS: usize = 8;
 pub(super) struct FollowUps {
     waiting: VecDeque<(OccurrenceId, Failure)>,
     waived: BTreeSet<Miss>,
+}
+
+/// How many generated programs of a bug are reduced before the rest are only sampled. Only a wrong result needs a
+/// second, to tell its signs from chance: a stack names a crash, and reducing a hang takes minutes.
+fn reductions(kind: FailureKind) -> usize {
+    if kind == FailureKind::Mismatch { 2 } else { 1 }
 }
 
 fn analysed(finding: &Finding) -> usize {
@@ -74,7 +80,7 @@ impl FollowUps {
             .flat_map(|finding| finding.signatures.iter().filter(|signature| has_enough(finding, signature)));
         let buckets = hit
             .iter()
-            .filter(|finding| analysed(finding) >= REDUCTIONS)
+            .filter(|finding| analysed(finding) >= reductions(finding.best().failure.kind))
             .filter_map(|finding| Bucket::of(finding, &self.waived));
         Known { signatures: signatures.cloned().collect(), buckets: buckets.take(BUCKETS).collect() }
     }
@@ -83,7 +89,7 @@ impl FollowUps {
         while let Some((occurrence, failure)) = self.take_rarest() {
             let Some(replay) = Replay::of(&failure) else { continue };
             // People expect each of their own programs back reduced.
-            let quota = if replay.seed.is_some() { REDUCTIONS } else { MAX_SAMPLES };
+            let quota = if replay.seed.is_some() { reductions(failure.kind) } else { MAX_SAMPLES };
             let is_done = findings.with_signature(&failure.signature).is_some_and(|finding| {
                 let mut samples = finding.samples.iter().filter(|sample| sample.analysis.is_some());
                 replay.symptom.has_stack() && analysed(finding) >= quota

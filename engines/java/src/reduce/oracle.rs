@@ -40,7 +40,7 @@ pub(super) struct Oracle<'a, 'rig> {
     warmth: Warmth,
     lower_tier: Option<Setup>,
     tries: usize,
-    /// The last accepted test's runs: under test, and on the reference.
+    /// The last accepted test's runs, under test and on the reference, each with the least cost of any so far.
     accepted: Option<(Observation, Observation)>,
     rejected: HashSet<Digest>,
     spent: Duration,
@@ -105,7 +105,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
     }
 
     fn fails(&mut self, built: &Built) -> Result<bool> {
-        // Many cuts make a loop endless, so a run gets only a few times what the last good one took.
+        // Many cuts make a loop endless, so a run gets only a few times what a good one took.
         let slack = if self.is_cold { COLD_SLACK } else { WARM_SLACK };
         let patience = |last: &Observation| slack + 3 * last.cost;
         let limit = match (&self.accepted, self.symptom.kind) {
@@ -122,7 +122,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             .map(|earlier| earlier.subject(REFERENCE_LIMIT))
             .chain([built.subject(limit)])
             .collect();
-        let tested = last(self.rig.run(&self.setup, self.warmth, &batch)?)?;
+        let mut tested = last(self.rig.run(&self.setup, self.warmth, &batch)?)?;
         self.spent += tested.cost;
         self.is_cold = tested.ending != Ending::Finished || self.warmth == Warmth::Fresh;
         let may_differ = self.symptom.kind == FailureKind::Mismatch && tested.ending == Ending::Finished;
@@ -131,7 +131,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
         }
 
         let limit = self.accepted.as_ref().map_or(REFERENCE_LIMIT, |(_, reference)| patience(reference));
-        let reference = self.run_reference(built, limit)?;
+        let mut reference = self.run_reference(built, limit)?;
         let ends_as_before = match &self.accepted {
             Some((_, before)) => is_as_plain(&reference, before),
             None => reference.ending == Ending::Finished || self.lower_tier.is_none(),
@@ -140,6 +140,11 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             && verdict::judge(&reference.output, &tested).shows(&self.symptom)
             && (!may_differ || self.run_reference(built, limit)?.output == reference.output);
         if fails {
+            // Or cuts that each make a loop a little longer would make every later run dear.
+            if let Some((last_tested, last_reference)) = &self.accepted {
+                tested.cost = tested.cost.min(last_tested.cost);
+                reference.cost = reference.cost.min(last_reference.cost);
+            }
             self.accepted = Some((tested, reference));
         }
         Ok(fails)

@@ -90,3 +90,18 @@ impl fmt::Display for Schedule {
         write!(f, "{}", self.0.iter().map(word).format(" "))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_distinct_calls_give_the_output_of_all() {
+        let inputs = Inputs { warm: vec![1, 2], surprising: vec![2, -1, 10] };
+        let schedule = Schedule::draw(drover_common::testing::seed(), &inputs);
+        let output =
+            |calls: &Schedule| calls.inputs().map(|input| format!("run({input}) = {}\n", !input)).join("");
+        assert_eq!(schedule.distinct_calls().0.len(), 4);
+        assert_eq!(schedule.expand(&output(&schedule.distinct_calls())), output(&schedule));
+    }
+}

@@ -27,8 +27,15 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
             [block, vec![Stmt::when(guard, [quotient(b, divisor)])]].concat()
         }
         _ => {
-            let constant = if b.dice.chance(50) { b.dice.between(-40, 40) } else { b.integer(ty) };
-            b.repeat(2..=3, |b| quotient(b, Expr::number(ty, if constant == 0 { 3 } else { constant })))
+            let constant = |b: &mut Builder| match b.dice.below(3) {
+                0 => b.dice.between(-5, 5),
+                1 => b.dice.between(-40, 40),
+                _ => b.integer(ty),
+            };
+            b.repeat(2..=4, |b| {
+                let constant = constant(b);
+                quotient(b, Expr::number(ty, if constant == 0 { 3 } else { constant }))
+            })
         }
     })
 }

@@ -59,6 +59,7 @@ impl<'a> Reader<'a> {
     fn new(b: &'a mut Builder, words: &'a Vocabulary, pattern: &'a [&'static str]) -> Self {
         let bits = i64::from(words.ty.bits());
         let power = match words.distance.integer() {
+            _ if b.dice.chance(25) => b.dice.between(1, 3),
             Some(distance) if b.dice.chance(60) => distance & (bits - 1),
             _ => b.dice.between(0, bits - 1),
         };

@@ -2,11 +2,17 @@
 
 use super::vocabulary::Vocabulary;
 use crate::generate::Builder;
-use crate::generate::expressions::COMPARISONS;
+use crate::generate::expressions::{COMPARISONS, applies};
 use crate::program::{BinaryOp, Block, Expr, Primitive, Stmt, Type};
 
 /// The widest vectors hold 64 bytes, and their loop is unrolled four times more.
 const LONG_LENGTHS: [u32; 4] = [48, 80, 150, 400];
+
+/// Each has instructions of its own for every width, so all are as likely.
+const OPERATORS: [BinaryOp; 10] = {
+    use BinaryOp::*;
+    [Add, Subtract, Multiply, Divide, And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightUnsigned]
+};
 
 pub(super) struct Lanes {
     pub ty: Primitive,
@@ -23,7 +29,7 @@ impl Lanes {
     /// The statements that set the lanes up go in `block`.
     pub(super) fn new(b: &mut Builder, block: &mut Block) -> Option<Self> {
         (b.has_room_for_loop() && b.affords(b.array_length.into())).then_some(())?;
-        let ty = if b.dice.chance(50) { b.numeric_type() } else { b.dice.pick(&Primitive::NUMERIC) };
+        let ty = if b.dice.chance(20) { b.numeric_type() } else { b.dice.pick(&Primitive::NUMERIC) };
         let is_long = b.frame.trips == 1 && b.dice.chance(80);
         let length = if is_long { b.dice.pick(&LONG_LENGTHS) } else { b.array_length };
         let mut arrays: Vec<Expr> = Vec::new();
@@ -57,13 +63,23 @@ impl Lanes {
         b.span_loop(ty, self.reach..=last, stride, body)
     }
 
-    pub(super) fn element(&self, b: &mut Builder) -> Expr {
+    /// What a loop writes is mostly the first array, and what it reads mostly the last.
+    pub(super) fn target(&self, b: &mut Builder) -> Expr {
+        self.element_of(b, 0)
+    }
+
+    fn element(&self, b: &mut Builder) -> Expr {
+        self.element_of(b, self.arrays.len() - 1)
+    }
+
+    fn element_of(&self, b: &mut Builder, usual: usize) -> Expr {
         let mut index = b.counter().cast(Primitive::Int);
         if let Some(shift) = self.shift.clone().filter(|_| b.dice.chance(50)) {
             index = index.binary(BinaryOp::Add, shift);
         }
         let offset = if b.dice.chance(70) { b.dice.between(-self.reach, self.reach) } else { 0 };
-        b.dice.pick(&self.arrays).at(index.plus(offset))
+        if b.dice.chance(50) { self.arrays[usual].clone() } else { b.dice.pick(&self.arrays) }
+            .at(index.plus(offset))
     }
 
     /// A vectoriser gives up on a large body, so most values are of one operation.
@@ -87,7 +103,8 @@ impl Lanes {
     }
 
     fn tree(&self, b: &mut Builder, depth: u32) -> Expr {
-        let op = b.operator(self.ty);
+        let op =
+            b.dice.pick_any(OPERATORS.into_iter().filter(|op| applies(*op, self.ty))).expect("all can add");
         let inner =
             |b: &mut Builder| if depth > 1 { self.tree(b, depth - 1) } else { self.element(b).cast(self.ty) };
         match b.dice.below(14) {
@@ -98,13 +115,12 @@ impl Lanes {
                 let condition = inner(b).binary(b.dice.pick(&COMPARISONS), self.leaf(b));
                 condition.choose(self.leaf(b), self.leaf(b))
             }
-            3..=6 if let Some(call) = b.library_call_on(self.ty, inner) => call.cast(self.ty.promoted()),
-            // Every vectoriser can add.
-            7 | 8 => inner(b).binary(BinaryOp::Add, self.leaf(b)),
-            _ if op.is_shift() && b.dice.chance(70) => inner(b).binary(op, b.shift_distance(self.ty)),
-            _ if op.is_division() && self.ty.is_integral() => {
-                inner(b).binary(BinaryOp::Multiply, self.leaf(b))
+            3..=5 if let Some(call) = b.library_call_on(self.ty, inner) => call.cast(self.ty.promoted()),
+            _ if op.is_shift() && b.dice.chance(60) => {
+                inner(b).with(op, b.dice.between(1, i64::from(self.ty.bits()) - 1))
             }
+            _ if op.is_shift() && b.dice.chance(50) => inner(b).binary(op, b.shift_distance(self.ty)),
+            _ if op.is_division() && self.ty.is_integral() => inner(b).binary(BinaryOp::Add, self.leaf(b)),
             _ => inner(b).binary(op, self.leaf(b)),
         }
     }

@@ -1,26 +1,14 @@
 //! Loads and stores on a few places that may alias, around whatever else can see or change them.
 
 use crate::generate::Builder;
-use crate::program::{BinaryOp, Block, Expr, Home, Primitive, Stmt, Type};
+use crate::program::{BinaryOp, Block, Expr, Primitive, Stmt, Type};
 
 pub(super) fn build(b: &mut Builder) -> Option<Block> {
     let ty = b.primitive_where(|_| true);
-    let first = place(b, ty);
-    // The same array at an index that may be the same, or is next to it.
-    let second = match &first.operands[..] {
-        [array, index] if b.dice.chance(50) => {
-            let (other, step) = (b.index(b.array_length), b.dice.between(0, 1));
-            array.clone().at(if b.dice.chance(50) {
-                other
-            } else {
-                index.clone().with(BinaryOp::And, 7).plus(step)
-            })
-        }
-        _ => place(b, ty),
-    };
-    let places = [first, second];
+    let mut block = Block::new();
+    let places = if b.dice.chance(45) { neighbours(b, ty, &mut block) } else { [place(b, ty), place(b, ty)] };
     let run = |b: &mut Builder| b.repeat(2..=5, |b| step(b, &places, 1));
-    let mut block = Vec::from_iter(b.dice.chance(60).then(|| b.observe(places[0].clone())));
+    block.extend(b.dice.chance(60).then(|| b.observe(places[0].clone())));
     block.extend(if b.dice.chance(15) { vec![b.attempt(run)] } else { run(b) });
     block.push(b.observe(places[0].clone()));
     Some(block)
@@ -37,11 +25,27 @@ pub(super) fn place(b: &mut Builder, ty: Primitive) -> Expr {
             b.read_field(object, field)
         }
         (0 | 2, _) => b.element(ty),
-        _ => {
-            let id = b.declare(ty.into(), Home::Static(None));
-            b.read(id)
-        }
+        _ => b.new_static(ty),
     }
+}
+
+/// Two elements that are often the same one, by indices whose difference a compiler may or may not know.
+fn neighbours(b: &mut Builder, ty: Primitive, block: &mut Block) -> [Expr; 2] {
+    let array = b.row(ty);
+    let array = b.copy_to_local(array, block);
+    let bases = [(); 2].map(|()| {
+        let small = b.readable(Primitive::Int).with(BinaryOp::And, 1).plus(1);
+        let small = Expr::library(Type::INT, "Bits.hide($0)", [small]);
+        b.copy_to_local(small, block)
+    });
+    [(); 2].map(|()| {
+        let index = if b.dice.chance(15) {
+            Expr::int(b.dice.between(1, 2))
+        } else {
+            b.dice.pick(&bases).plus(b.dice.between(-1, 1))
+        };
+        if b.dice.chance(20) { b.row(ty) } else { array.clone() }.at(index)
+    })
 }
 
 fn step(b: &mut Builder, places: &[Expr], depth: u32) -> Stmt {

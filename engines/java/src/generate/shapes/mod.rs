@@ -117,7 +117,7 @@ impl Shape {
             Self::LateConstants => (late_constants::build, 3,  0),
             Self::Locks         => (locks::build,          2,  0),
             Self::Memory        => (memory::build,         9,  0),
-            Self::Motion        => (motion::build,         3,  0),
+            Self::Motion        => (motion::build,         5,  0),
             Self::Packing       => (packing::build,        1,  0),
             Self::Peeling       => (peeling::build,        3,  0),
             Self::Pressure      => (pressure::build,       1,  0),
@@ -131,7 +131,7 @@ impl Shape {
             Self::Unrolling     => (unrolling::build,      3,  0),
             Self::Unswitching   => (unswitching::build,    3,  0),
             Self::Unwinding     => (unwinding::build,      1,  0),
-            Self::Vectors       => (vectors::build,        8,  0),
+            Self::Vectors       => (vectors::build,        9,  0),
         }
     }
 

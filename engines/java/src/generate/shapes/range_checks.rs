@@ -1,20 +1,23 @@
 //! Indices that a compiler can prove safe, or nearly can: range check elimination and loop predication.
 
 use crate::generate::Builder;
-use crate::program::{BinaryOp, Block, Expr, Primitive, Stmt};
+use crate::program::{BinaryOp, Block, Expr, Op, Primitive, Stmt, Type};
 
 pub(super) fn build(b: &mut Builder) -> Option<Block> {
     let (ty, mut block) = (b.numeric_type(), Block::new());
-    let array = b.row(ty);
-    let array = if b.dice.chance(80) { b.copy_to_local(array, &mut block) } else { array };
+    // A compiler knows the length of an array that it sees made.
+    let is_new = b.frame.trips == 1 && b.dice.chance(25);
+    let array =
+        if is_new { Expr::new(Type::array(ty), Op::NewArray(vec![b.array_length]), []) } else { b.row(ty) };
+    let array = if is_new || b.dice.chance(75) { b.copy_to_local(array, &mut block) } else { array };
     let in_loop = |b: &mut Builder| {
         let index = linear(b, &array);
         [accesses(b, &array, &index), b.noise()].concat()
     };
     let is_local = !block.is_empty();
     let checks = |b: &mut Builder| match b.dice.below(10) {
-        0..=3 if is_local && let Some(header) = b.over_length(&array) => vec![b.loop_with(header, in_loop)],
-        0..=6 if b.has_room_for_loop() => vec![b.any_loop(in_loop)],
+        0..=2 if is_local && let Some(header) = b.over_length(&array) => vec![b.loop_with(header, in_loop)],
+        0..=5 if b.has_room_for_loop() => vec![b.any_loop(in_loop)],
         _ => {
             let (mut block, index) = (Block::new(), near_an_end(b, &array));
             let index = b.copy_to_local(index, &mut block);
@@ -28,7 +31,11 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
 
 fn near_an_end(b: &mut Builder, array: &Expr) -> Expr {
     let (value, length) = (b.readable(Primitive::Int), array.clone().length());
-    match b.dice.below(8) {
+    match b.dice.below(10) {
+        5..=7 => {
+            let op = b.dice.pick(&[BinaryOp::Remainder, BinaryOp::Remainder, BinaryOp::And]);
+            value.with(op, i64::from(b.array_length) + b.dice.between(-1, 1))
+        }
         0 => value.binary(BinaryOp::Remainder, length.plus(b.dice.between(0, 1))),
         1 => value.binary(BinaryOp::And, length.plus(b.dice.between(-1, 0))),
         2 => length.binary(BinaryOp::Subtract, value.with(BinaryOp::And, 3)),

@@ -32,8 +32,8 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
         });
         // A partial result that is used in the loop must stop the reordering.
         match b.dice.below(6) {
-            0 => body.push(lanes.element(b).assign(total.clone()).into()),
-            1 => body.push(lanes.element(b).assign(lanes.value(b)).into()),
+            0 => body.push(lanes.target(b).assign(total.clone()).into()),
+            1 => body.push(lanes.target(b).assign(lanes.value(b)).into()),
             _ => {}
         }
         body

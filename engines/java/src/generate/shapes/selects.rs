@@ -16,20 +16,26 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
         x.clone().unary(UnaryOp::Negate),
     ];
     let compare = |b: &mut Builder, left: &Expr| {
-        left.clone().binary(b.dice.pick(&COMPARISONS), b.dice.pick(&terms[1..5]))
+        left.clone().binary(b.dice.pick(&COMPARISONS), b.dice.pick(&terms[..5]))
     };
     let shared = compare(b, &x);
     let mut previous = y;
-    Some(b.repeat(2..=4, |b| {
-        let condition = match b.dice.below(5) {
-            0 => compare(b, &previous),
+    Some(b.repeat(3..=5, |b| {
+        let condition = match b.dice.below(6) {
+            0 | 2 => compare(b, &previous),
             1 => shared.clone().binary(b.dice.pick(&[BinaryOp::AndThen, BinaryOp::OrElse]), compare(b, &x)),
             _ => shared.clone(),
         };
         let result = b.shared_local(ty.into());
         previous = b.read(result);
         let [then, otherwise] = [b.dice.pick(&terms), b.dice.pick(&terms)];
-        match b.dice.below(3) {
+        match b.dice.below(4) {
+            // With an effect in one arm it stays a branch, through which the next test can be threaded.
+            1 => Stmt::If {
+                condition,
+                then: vec![previous.clone().assign(then).into(), b.new_static(ty).assign(x.clone()).into()],
+                otherwise: vec![previous.clone().assign(otherwise).into()],
+            },
             0 => Stmt::when(condition, [previous.clone().assign(then).into()]),
             _ => previous.clone().assign(condition.choose(then, otherwise)).into(),
         }

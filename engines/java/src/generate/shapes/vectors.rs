@@ -10,7 +10,7 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
     let stride = b.dice.pick(&[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, 2, 2, -2, 3, 4]);
     block.push(lanes.each(b, stride, |b| {
         let stores: Vec<_> = (0..b.dice.pick(&[1, 1, 1, 1, 2, 2, 3]))
-            .map(|_| lanes.element(b).assign(lanes.value(b)))
+            .map(|_| lanes.target(b).assign(lanes.value(b)))
             .collect();
         let (counter, mut body) = (b.counter(), Block::new());
         for lane in 0..stride.abs() {
