@@ -51,7 +51,7 @@ impl Dump {
                         rotation.and_then(|rotation| rotation.value.parse().ok()).unwrap_or(dump.rotation);
                 }
                 Event::End(node) if node.name().as_ref() == "node" => depth = depth.saturating_sub(1),
-                Event::Eof => return Some(dump).filter(|_| depth == 0).context("the dump was cut short"),
+                Event::Eof => return (depth == 0).then_some(dump).context("the dump was cut short"),
                 _ => {}
             }
         }

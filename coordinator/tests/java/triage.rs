@@ -4,7 +4,7 @@ use serde_json::Value;
 use crate::{BUGGY, NEWEST, add_known_bug, blames, file, findings, jdk, known_bug, text};
 
 /// Gives a wrong result on every JDK. After a change to the generator, a short campaign finds another.
-const FAILING_SEED: u64 = 569;
+const FAILING_SEED: u64 = 134;
 
 /// Triages what the arguments make fail, which must be one bug.
 fn only_finding(site: &Site, arguments: &str) -> Value {

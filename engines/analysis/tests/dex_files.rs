@@ -77,7 +77,7 @@ fn dexdumps(apk: &Path) -> Vec<String> {
             "if" => operands.rsplit(' ').next()?,
             _ => "",
         };
-        Some(format!("{address} {} {detail}", &bytes[8..10])).filter(|_| &bytes[8..10] != "00")
+        (&bytes[8..10] != "00").then(|| format!("{address} {} {detail}", &bytes[8..10]))
     };
     String::from_utf8_lossy(&dump.stdout).lines().filter_map(line).collect()
 }

@@ -41,7 +41,7 @@ pub struct Particulars {
 impl Particulars {
     /// `None` for the findings of other engines.
     pub fn of(finding: &Finding) -> Option<Self> {
-        let best = Some(finding.best()).filter(|_| finding.engine == AppEngine::KIND)?;
+        let best = (finding.engine == AppEngine::KIND).then(|| finding.best())?;
         let payload = best.analysis.as_ref().map_or(&best.failure.replay, |analysis| &analysis.detail);
         payload.read::<Recording>().ok().map(|recording| recording.particulars)
     }

@@ -161,7 +161,7 @@ impl Builder<'_> {
         if keys.is_open {
             let other = case(self, selector.map(|(_, descriptor)| branches::other(descriptor)));
             keys.known.extend(other.tested);
-            inputs.push((Some(Key::Id(LIST)).filter(|_| listener.name == "onListItemClick"), other.node));
+            inputs.push(((listener.name == "onListItemClick").then_some(Key::Id(LIST)), other.node));
         }
         for key in keys.known.into_iter().unique() {
             let value = match (&key, selector) {

@@ -101,9 +101,7 @@ impl BlockList {
 
     /// Whether the action would land on something blocked on the screen that was censored last.
     pub(crate) fn forbids(&self, action: &Action, screen: &Screen) -> bool {
-        let points = match Some(action)
-            .filter(|_| !self.areas.is_empty())
-            .and_then(|action| action.input(screen))
+        let points = match (!self.areas.is_empty()).then_some(action).and_then(|action| action.input(screen))
         {
             Some(Input::Tap { points } | Input::DoubleTap { points } | Input::LongPress { points }) => points,
             Some(Input::Type { points, .. }) => points.to_vec(),

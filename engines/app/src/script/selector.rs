@@ -76,7 +76,7 @@ impl Selector {
             let label = tidy(key.of(&screen.widgets[index]));
             let value: String = label.chars().take(MAX_LABEL).collect();
             let mut selector = Self { key, is_part: value.len() < label.len(), value, nth: 1 };
-            let matches: Vec<_> = Some(&selector).filter(|_| !label.is_empty())?.matches(screen).collect();
+            let matches: Vec<_> = (!label.is_empty()).then_some(&selector)?.matches(screen).collect();
             selector.nth += matches.iter().position(|found| *found == index)?;
             // A label with digits is often a count or a time, which changes when steps are dropped.
             let may_change = key == Key::Text && label.contains(|c: char| c.is_ascii_digit());

@@ -117,10 +117,8 @@ mod tests {
 
     #[test]
     fn the_way_between_errands_is_the_shortest_that_was_walked() {
-        let screen = |name: &str| Screen {
-            activity: Some(name.to_owned()).filter(|_| name != "-"),
-            ..Screen::default()
-        };
+        let screen =
+            |name: &str| Screen { activity: (name != "-").then(|| name.to_owned()), ..Screen::default() };
         let steps = Script::parse("launch\nmenu\nback\nrotate\nenter\nback\nmenu\nhome").unwrap().steps;
         let screens = ["-", "list", "menu", "list", "list", "form", "list", "menu"].map(screen);
         let walk = Walk::new(&steps, &screens);

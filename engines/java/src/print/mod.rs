@@ -22,6 +22,16 @@ pub(crate) fn shared_bits() -> (String, String) {
     ("Bits.java".to_owned(), BITS.replacen("final class", "public final class", 1))
 }
 
+/// All that javac needs of `Bits`, and a tenth of the work.
+pub(crate) fn bits_without_bodies() -> (String, String) {
+    let members = BITS.lines().filter_map(|line| line.trim().strip_prefix("public static "));
+    let declare = |member: &str| match member.split_once(" {") {
+        Some((header, _)) => format!("static native {header};\n"),
+        None => format!("static {member}\n"),
+    };
+    ("Bits.java".to_owned(), format!("class Bits {{\n{}}}\n", members.map(declare).collect::<String>()))
+}
+
 /// A whole `Test.java`, which needs no other file.
 pub(crate) fn standalone(program: &Program) -> String {
     let text = Printer::print(program, "Test", true);

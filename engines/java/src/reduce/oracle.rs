@@ -15,8 +15,10 @@ use crate::trial::{Built, last};
 use crate::verdict::{self, Symptom};
 use crate::vm::{Ending, Observation, Part, Setup, Warmth};
 
-/// What the VMs may cost in one search, after which the best so far stands.
-const BUDGET: Duration = Duration::from_secs(600);
+/// What the VMs may cost in one search, after which the best so far stands: this, and [`BUDGET_RUNS`] times the first
+/// run, since a debug build or a long program needs more. Nearly every search in warm VMs takes under ten seconds.
+const BUDGET: Duration = Duration::from_secs(30);
+const BUDGET_RUNS: u32 = 100;
 const WARM_SLACK: Duration = Duration::from_millis(60);
 /// A VM's first test also links and compiles what it uses of the library.
 const COLD_SLACK: Duration = Duration::from_millis(250);
@@ -44,6 +46,7 @@ pub(super) struct Oracle<'a, 'rig> {
     accepted: Option<(Observation, Observation)>,
     rejected: HashSet<Digest>,
     spent: Duration,
+    budget: Duration,
     /// Whether the next test may be a VM's first.
     is_cold: bool,
 }
@@ -73,6 +76,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             accepted: None,
             rejected: HashSet::new(),
             spent: Duration::ZERO,
+            budget: BUDGET,
             is_cold: true,
         })
     }
@@ -87,7 +91,7 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
     }
 
     fn ask(&mut self, test: &Test, prepare: impl FnOnce(&mut Built)) -> Result<bool> {
-        let is_over = self.accepted.is_some() && (self.spent > BUDGET || self.rig.stop.is_wrapping_up());
+        let is_over = self.accepted.is_some() && (self.spent > self.budget || self.rig.stop.is_wrapping_up());
         let key = Digest::of(wire::encode(test));
         if is_over || self.rejected.contains(&key) {
             return Ok(false);
@@ -144,6 +148,8 @@ impl<'a, 'rig> Oracle<'a, 'rig> {
             if let Some((last_tested, last_reference)) = &self.accepted {
                 tested.cost = tested.cost.min(last_tested.cost);
                 reference.cost = reference.cost.min(last_reference.cost);
+            } else {
+                self.budget += BUDGET_RUNS * (tested.cost + reference.cost);
             }
             self.accepted = Some((tested, reference));
         }

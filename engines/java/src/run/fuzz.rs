@@ -207,7 +207,7 @@ impl Batch<'_> {
 fn compile_together(rig: &mut Rig, programs: &mut [Generated]) -> Result<Result<(), String>> {
     let source =
         |own: &Generated| (format!("{}.java", own.class), print::for_harness(&own.program, &own.class));
-    let sources: Vec<_> = programs.iter().map(source).chain([print::shared_bits()]).collect();
+    let sources: Vec<_> = programs.iter().map(source).chain([print::bits_without_bodies()]).collect();
     Ok(rig.compile(case::language(rig.release()), &sources)?.map(|classes| {
         for (name, bytes) in classes {
             let outermost = name.split('$').next();

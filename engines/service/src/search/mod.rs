@@ -74,7 +74,7 @@ pub(crate) type Individual = Vec<Call>;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Search {
-    Guided(Guided),
+    Guided(Box<Guided>),
     Genetic(Community),
     BlackBox,
 }
@@ -82,7 +82,7 @@ pub(crate) enum Search {
 impl Search {
     pub(crate) fn new(strategy: Strategy) -> Self {
         match strategy {
-            Strategy::Guided => Self::Guided(Guided::default()),
+            Strategy::Guided => Self::Guided(Box::default()),
             Strategy::Genetic(fitness, selection) => Self::Genetic(Community::new(fitness, selection)),
             Strategy::BlackBox => Self::BlackBox,
         }

@@ -82,7 +82,7 @@ impl Guided<'_> {
         let atlas = &*self.atlas;
         let is_due =
             atlas.clock.saturating_sub(atlas.gained_at) > DROUGHT && (atlas.clock / ROAM).is_multiple_of(3);
-        let moves = Some(&scene.moves).filter(|_| is_due && self.follower.is_none())?;
+        let moves = (is_due && self.follower.is_none()).then_some(&scene.moves)?;
         let weight = |one: &Move| {
             let control = &atlas.controls[&one.key];
             worth::at_first_sight(atlas, control) * self.compass.factor(control, atlas.clock)

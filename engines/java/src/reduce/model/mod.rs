@@ -21,8 +21,10 @@ pub(super) fn shrink(
     mut schedule: Schedule,
 ) -> Result<Option<(Program, Schedule)>> {
     let mut keeps = |program: &Program, schedule: &Schedule| {
-        let sources =
-            vec![("Test.java".to_owned(), print::for_harness(program, MAIN_CLASS)), print::shared_bits()];
+        let sources = vec![
+            ("Test.java".to_owned(), print::for_harness(program, MAIN_CLASS)),
+            print::bits_without_bodies(),
+        ];
         oracle.keeps_without_bits(&Test {
             sources,
             language: case::language(program.release),

@@ -55,7 +55,7 @@ fn in_headers(program: &Program, usage: &Usage) -> BTreeSet<VariableId> {
             let Stmt::Loop(repeat) = inner else { return };
             for part in [&repeat.start, &repeat.test] {
                 part.each(&mut |expr| {
-                    found.extend(if let Op::Variable(id) = expr.op { Some(id) } else { None })
+                    found.extend(if let Op::Variable(id) = expr.op { Some(id) } else { None });
                 });
             }
         });

@@ -14,7 +14,8 @@ const PARTNERS: usize = 3;
 /// `None` if no other method has returned yet.
 pub(super) fn child(parent: &[Call], corpus: &[Entry], arena: &mut Arena) -> Option<Individual> {
     let (last, before) = parent.split_last()?;
-    let mut choices: Vec<(&Entry, Option<(usize, Value)>, f64)> = Vec::new();
+    // A partner, the argument that is linked to it and its value, and a weight.
+    let mut choices = Vec::new();
     for method in arena.methods.iter().filter(|method| method.member.key != last.member) {
         let is_partner = |entry: &&Entry| {
             entry.has_returned
@@ -22,7 +23,9 @@ pub(super) fn child(parent: &[Call], corpus: &[Entry], arena: &mut Arena) -> Opt
                 && entry.calls.last().is_some_and(|call| call.member == method.member.key)
         };
         for (age, entry) in corpus.iter().rev().filter(is_partner).take(PARTNERS).enumerate() {
-            let mut add = |link, weight: f64| choices.push((entry, link, weight / (1 + age) as f64));
+            let mut add = |link: Option<(usize, Value)>, weight: f64| {
+                choices.push((entry, link, weight / (1 + age) as f64))
+            };
             add(None, 1.0);
             for (index, argument) in last.arguments.iter().enumerate() {
                 if method.returns == argument.of
