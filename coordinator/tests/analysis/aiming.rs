@@ -78,7 +78,7 @@ fn a_trace_that_fits_nothing_is_refused_with_the_likely_cause() {
     site.run("app analyze maze.apk --trace top.txt").exits(2).says("cut short");
     site.run("app analyze maze.apk --trace crash.txt --mapping crash.txt").exits(2).says("not a mapping");
     site.write("words.txt", "It crashed.");
-    site.run("app analyze maze.apk --trace words.txt").exits(2).says("no stack trace in words.txt");
+    site.run("app analyze maze.apk --trace words.txt").exits(2).says("words.txt has no stack trace");
 }
 
 #[test]

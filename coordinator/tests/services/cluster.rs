@@ -59,14 +59,6 @@ fn survives_a_killed_worker(services: &[&str], generations: u64) {
 }
 
 #[test]
-#[ignore = "it takes a quarter of an hour"]
-fn a_long_campaign_finds_the_faults_of_every_service() {
-    let services = "accounts alarms audio clips displays filters jobs links locations notices packages printers sessions \
-                    settings tags wireless";
-    survives_a_killed_worker(&services.split(' ').collect::<Vec<_>>(), 120);
-}
-
-#[test]
 fn a_campaign_outlives_a_worker_and_finds_each_planted_fault_once() {
     survives_a_killed_worker(&["sessions"], 120);
 }

@@ -126,7 +126,7 @@ mod tests {
         let error = |files: &[(&str, &[u8])]| read_files(files).unwrap_err();
         assert!(error(&[source, ("flags", b"My flags\n-Xbatch")]).contains("`My` is not a VM flag"));
         assert!(error(&[source, ("flags", b"-Dx='a")]).contains("quote"));
-        assert!(error(&[("Test.java", b"\xff\xfec\0")]).contains("UTF-8"));
+        assert!(error(&[("Test.java", b"caf\xe9")]).contains("UTF-8"));
         assert!(error(&[("notes.txt", b"")]).contains("no .java file"));
         assert!(error(&[("Test.java", &vec![b' '; 9 << 20])]).contains("limit of 8 MiB"));
     }

@@ -18,7 +18,7 @@ fn a_seed_gives_the_same_program_everywhere() {
         format!("{}{}", print::standalone(&program), Schedule::draw(seed, &program.inputs))
     };
     let all: String = (0..50).chain([u64::MAX]).map(test).collect();
-    assert_eq!((VERSION, Digest::of(all).short().as_str()), (1, "9a209f3da39b"));
+    assert_eq!((VERSION, Digest::of(all).short().as_str()), (2, "8432470747ee"));
 }
 
 #[test]

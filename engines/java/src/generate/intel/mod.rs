@@ -95,6 +95,8 @@ fn parse(text: &str) -> Result<Weights> {
     let profile = Profile::from_str(mode, true)
         .map_err(|_| anyhow!("mode `{mode}` is not default, jit, MM or MM_extreme"))?;
     let mut weights = Weights { swarm: false, percent_hidden: 0, percent_newer_java: 0, ..profile.weights() };
+    // Its keys describe random statements, so those make up most of a program.
+    (weights.large_methods, weights.statements, weights.kernels) = (2..=4, 34..=48, 1..=2);
     config.set_plain_numbers(&mut weights)?;
     config.set_sizes(&mut weights)?;
     config.set_text(&mut weights)?;
