@@ -24,7 +24,7 @@ pub(super) fn child(parent: &[Call], corpus: &[Entry], arena: &mut Arena) -> Opt
         };
         for (age, entry) in corpus.iter().rev().filter(is_partner).take(PARTNERS).enumerate() {
             let mut add = |link: Option<(usize, Value)>, weight: f64| {
-                choices.push((entry, link, weight / (1 + age) as f64))
+                choices.push((entry, link, weight / (1 + age) as f64));
             };
             add(None, 1.0);
             for (index, argument) in last.arguments.iter().enumerate() {
