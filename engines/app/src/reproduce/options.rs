@@ -18,7 +18,6 @@ use crate::report::BugReport;
 use crate::strategy::StrategyName;
 
 const MAX_REPORTS: usize = 1000;
-/// A trace may come in a whole log.
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Reproduce {

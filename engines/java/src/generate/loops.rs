@@ -34,7 +34,7 @@ impl Builder {
                 return self.loop_with((header, extent), body);
             }
         }
-        self.index_loop(0, 1, body)
+        self.index_loop(body)
     }
 
     /// A loop of a few trips, most often a known number.
@@ -53,18 +53,13 @@ impl Builder {
         let header = Header { form, ..Header::plain(Primitive::Int, start, comparison, limit, stride) };
         match header.extent(self.trips_left()) {
             Some(extent) => self.loop_with((header, extent), body),
-            None => self.index_loop(0, 1, body),
+            None => self.index_loop(body),
         }
     }
 
-    /// A plain `int` loop over as much of an array as fits, which stays `margin` elements from its ends.
-    pub(super) fn index_loop(
-        &mut self,
-        margin: i64,
-        stride: i64,
-        body: impl FnOnce(&mut Self) -> Block,
-    ) -> Stmt {
-        self.span_loop(Primitive::Int, margin..=i64::from(self.array_length) - 1 - margin, stride, body)
+    /// A plain `int` loop up as much of an array as fits.
+    pub(super) fn index_loop(&mut self, body: impl FnOnce(&mut Self) -> Block) -> Stmt {
+        self.span_loop(Primitive::Int, 0..=i64::from(self.array_length) - 1, 1, body)
     }
 
     /// A plain loop over as much of `span` as fits.

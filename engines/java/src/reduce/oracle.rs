@@ -16,7 +16,7 @@ use crate::verdict::{self, Symptom};
 use crate::vm::{Ending, Observation, Part, Setup, Warmth};
 
 /// What the VMs may cost in one search, after which the best so far stands: this, and [`BUDGET_RUNS`] times the first
-/// run, since a debug build or a long program needs more. Nearly every search in warm VMs takes under ten seconds.
+/// run, since a debug build or a long program needs more.
 const BUDGET: Duration = Duration::from_secs(30);
 const BUDGET_RUNS: u32 = 100;
 const WARM_SLACK: Duration = Duration::from_millis(60);

@@ -56,7 +56,7 @@ pub(super) fn build(b: &mut Builder) -> Option<Block> {
     };
     let accesses = |b: &mut Builder| b.repeat(2..=4, access);
     let has_loop = b.has_room_for_loop() && b.dice.chance(50);
-    block.extend(if has_loop { vec![b.index_loop(0, 1, accesses)] } else { accesses(b) });
+    block.extend(if has_loop { vec![b.index_loop(accesses)] } else { accesses(b) });
     block.push(b.use_result(array.at(Expr::int(1))));
     Some(block)
 }

@@ -13,7 +13,7 @@ pub(super) fn graph(b: &mut Builder) -> Option<Block> {
         b.read(id)
     });
     let next = b.read_field(head.clone(), link);
-    let mut block = vec![b.index_loop(0, 1, |b| {
+    let mut block = vec![b.index_loop(|b| {
         b.spend(b.work_to_construct(class));
         let mut body: Block = vec![
             node.clone().assign(b.new_object(class, b.counter())).into(),
@@ -27,7 +27,7 @@ pub(super) fn graph(b: &mut Builder) -> Option<Block> {
     })];
     block.push(Stmt::when(b.condition(0), [keep(b, head.clone())]));
     block.extend(allocation(b).unwrap_or_default());
-    block.push(b.index_loop(0, 1, |b| {
+    block.push(b.index_loop(|b| {
         let fields = b.fields_of(class, false).into_iter().map(|id| b.read_field(head.clone(), id));
         let fields: Vec<_> = fields.collect();
         let field = b.dice.pick(&fields);
